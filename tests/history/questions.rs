@@ -127,6 +127,23 @@ fn upgrades_add_up_the_fixes_that_a_release_has() {
 }
 
 #[test]
+fn an_upgrade_is_not_credited_with_a_backport_that_it_lacks() {
+    let log = |version: &str, block: &str| {
+        format!(
+            "- Installed hashicorp/google v{version} (signed by HashiCorp)\n\
+             ~ resource \"google_container_node_pool\" \"a\" {{\n~ node_config {{\n{block}\n}}\n}}\n}}\n"
+        )
+    };
+    let scratch = Scratch::new();
+    // The first is fixed in 5.44.2 and 6.7.0, and the second in 5.44.1 and 6.2.0.
+    scratch.log("old.log", log("5.40.0", "- kubelet_config {\n- cpu_cfs_quota = false -> null"));
+    let streaming = log("6.1.0", "~ gcfs_config {\n~ enabled = false -> true # forces replacement");
+    scratch.log("new.log", streaming.replace("~ resource", "-/+ resource")).ingest();
+    let rows = scratch.rows(&["upgrades"], &["component", "version", "findings"]);
+    assert_eq!(rows, ["google 6.7.0 2", "google 5.44.2 1"]);
+}
+
+#[test]
 fn flapping_needs_the_same_change_in_consecutive_runs() {
     let (scratch, same) = (Scratch::new(), update("a", "colour = \"red\" -> \"blue\""));
     for day in 1..=5 {

@@ -4,9 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 use tftriage_facts::Version;
+use tftriage_kb::Range;
 
 use super::{History, Json};
-use crate::{history::Filter, triage::Fix};
+use crate::{
+    history::Filter,
+    triage::{Fix, reference::PREVIEW},
+};
 
 row! {
     /// The lowest release of one major version that prevents as many findings as any of that major version.
@@ -39,19 +43,22 @@ impl History {
     /// The upgrades that prevent the most findings, best first.
     pub fn upgrades(&self, filter: &Filter, limit: usize) -> Result<Vec<Upgrade>> {
         let sql = "SELECT fixes, count(*), sum(verdict = 'upgrade'), json_group_array(log),
-                json_group_array(DISTINCT project) FILTER (WHERE project IS NOT NULL), json_group_array(DISTINCT id)
-            FROM findings WHERE verdict IN ('upgrade', 'version-unknown') GROUP BY fixes";
+                json_group_array(DISTINCT project) FILTER (WHERE project IS NOT NULL), id
+            FROM findings WHERE verdict IN ('upgrade', 'version-unknown') GROUP BY fixes, id";
+        let kb = crate::knowledge().open()?;
         let mut components: BTreeMap<String, BTreeMap<BTreeSet<Version>, Group>> = BTreeMap::new();
         self.each(filter, sql, &[], |row| {
-            let Json(fixes): Json<Vec<Fix>> = row.get(0)?;
+            let (Json(fixes), id): (Json<Vec<Fix>>, String) = (row.get(0)?, row.get(5)?);
+            let known = kb.entry(&id)?;
+            let ranges = known.as_ref().map_or(&[][..], |known| &known.entry.affects);
             for component in fixes.iter().map(|fix| &fix.component).collect::<BTreeSet<_>>() {
-                let versions = fixes.iter().filter(|fix| fix.component == *component).map(|fix| fix.version.clone());
-                let group = components.entry(component.clone()).or_default().entry(versions.collect()).or_default();
+                let versions = fixing_releases(component, &fixes, ranges);
+                let group = components.entry(component.clone()).or_default().entry(versions).or_default();
                 group.findings += row.get::<_, u32>(1)?;
                 group.confirmed += row.get::<_, u32>(2)?;
                 group.logs.extend(row.get::<_, Json<Vec<i64>>>(3)?.0);
                 group.projects.extend(row.get::<_, Json<Vec<String>>>(4)?.0);
-                group.issues.extend(row.get::<_, Json<Vec<String>>>(5)?.0);
+                group.issues.insert(id.clone());
             }
             Ok(())
         })?;
@@ -61,6 +68,17 @@ impl History {
         upgrades.truncate(limit);
         Ok(upgrades)
     }
+}
+
+/// A finding gives only the nearest fix to a reader whose version is known. Its entry's ranges tell whether later releases
+/// have the fault again, and which of them end that.
+fn fixing_releases(component: &str, fixes: &[Fix], ranges: &[Range]) -> BTreeSet<Version> {
+    let offered = fixes.iter().filter(|fix| fix.component == component).map(|fix| &fix.version);
+    let is_later = |range: &&Range| {
+        range.component == component.trim_end_matches(PREVIEW) && range.introduced.as_ref() > offered.clone().min()
+    };
+    let later = ranges.iter().filter(is_later).filter_map(|range| range.fixed.as_ref());
+    offered.clone().chain(later).cloned().collect()
 }
 
 fn best_of_each_major(component: &str, groups: &BTreeMap<BTreeSet<Version>, Group>) -> Vec<Upgrade> {
