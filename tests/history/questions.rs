@@ -234,6 +234,31 @@ fn a_logs_text_stays_text_in_a_spreadsheet_and_a_terminal() {
 }
 
 #[test]
+fn no_table_csv_or_complaint_holds_a_logs_control_characters() {
+    const CONTROLS: &str = "\u{9b}2J\u{7}\u{7f}\u{202e}";
+    let (scratch, name) = (Scratch::new(), format!("{CONTROLS}\u{1b}]0;title\u{7}"));
+    let plan =
+        replacement("a", &format!("\"{CONTROLS}\" = 1 -> 2")).replace("box.a", &format!("box.a[\"{CONTROLS}\"]"));
+    let text = format!("Complete job name: ={CONTROLS}\n{plan}{}", error(&format!("=calc {CONTROLS} broke")));
+    let logs = [1, 2, 3].map(|day| (format!("{name}/{name}/run-{day}.log"), on(&format!("03-0{day}"), &text)));
+    let mut members: Vec<_> = logs.iter().map(|(name, text)| (name.as_str(), text.as_bytes())).collect();
+    members.push((&name, b"\x1f\x8b\x08\0not deflated"));
+    let is_shown_safely =
+        |text: &str| text.contains("?2J") && !text.contains(|c: char| name.contains(c) && !c.is_ascii_graphic());
+
+    let complaint = complaints(&scratch.log("all.tar", tar(&members)).command(&["ingest", "logs"]).assert().code(2));
+    assert!(is_shown_safely(&complaint), "{complaint:?}");
+    let questions =
+        ["top --by attribute", "resource acme_box.a", "search broke", "logs", "show 1", "flapping", "unknown"];
+    let forms =
+        questions.iter().flat_map(|question| ["table", "csv"].map(|form| format!("{question} --format {form}")));
+    for question in forms.chain(["show 1 --explain", "unknown --example 1"].map(Into::into)) {
+        let answer = scratch.text(&["history"].into_iter().chain(question.split(' ')).collect::<Vec<_>>());
+        assert!(is_shown_safely(&answer), "{question}: {answer:?}");
+    }
+}
+
+#[test]
 fn diagnose_says_how_often_a_finding_was_seen() {
     let scratch = two_projects();
     let history = |text: String| {
