@@ -34,14 +34,16 @@ impl Parameters {
     /// field `versions`, where `NAME=VERSION` or `NAME VERSION` follow each other.
     pub fn versions(&self) -> Result<KnownVersions> {
         let mut known = KnownVersions::default();
-        for list in ["provider", "module", "versions"].iter().flat_map(|name| self.all(name)) {
+        for (field, list) in
+            ["provider", "module", "versions"].iter().flat_map(|field| self.all(field).map(|list| (*field, list)))
+        {
             let mut words = list.split([' ', ',', '=']).filter(|word| !word.is_empty());
             while let Some(name) = words.next() {
                 let expected = || Failure::bad_request(format!("Expected NAME=VERSION, found {list:?}."));
-                add_version(&mut known, &name.to_lowercase(), words.next().ok_or_else(expected)?)?;
+                add_version(&mut known, field, &name.to_lowercase(), words.next().ok_or_else(expected)?)?;
             }
         }
-        self.all("terraform").try_for_each(|version| add_version(&mut known, "terraform", version))?;
+        self.all("terraform").try_for_each(|version| add_version(&mut known, "terraform", "terraform", version))?;
         Ok(known)
     }
 }
@@ -54,16 +56,21 @@ impl<S: Sync> FromRequestParts<S> for Parameters {
     }
 }
 
-/// A module's source is `NAMESPACE/NAME/PROVIDER`. A provider's has fewer parts, or starts with a host.
-fn add_version(known: &mut KnownVersions, name: &str, version: &str) -> Result<()> {
+/// Where the field does not say, a module's source is `NAMESPACE/NAME/PROVIDER`, and a provider's has fewer parts or starts
+/// with a host.
+fn add_version(known: &mut KnownVersions, field: &str, name: &str, version: &str) -> Result<()> {
     let wrong = |error| Failure::bad_request(format!("For {name}: {error}."));
     let version = version.parse::<Version>().map_err(wrong)?.to_string();
-    match name.split('/').collect::<Vec<_>>()[..] {
-        ["terraform"] => known.core.replace(version),
-        [namespace, _, _] if !namespace.contains('.') => known.modules.insert(name.to_owned(), version),
-        [_, _, _, _, ..] => known.modules.insert(name.to_owned(), version),
-        [.., short_name] => known.providers.insert(short_name.to_owned(), version),
-        [] => None,
+    let parts: Vec<_> = name.split('/').collect();
+    let is_module = match field {
+        "provider" => false,
+        "module" => parts.len() > 1,
+        _ => parts.len() > 3 || parts.len() == 3 && !parts[0].contains('.'),
+    };
+    match parts[parts.len() - 1] {
+        _ if is_module => known.modules.insert(name.to_owned(), version),
+        _ if name == "terraform" => known.core.replace(version),
+        short_name => known.providers.insert(short_name.to_owned(), version),
     };
     Ok(())
 }

@@ -32,6 +32,10 @@ fn versions_in_the_query_override_the_texts() {
         serde_json::json!({"core": "1.5.7", "providers": {"aws": "5.0.0"}, "modules": {"acme/box/aws": "2.0.0"}});
     assert_eq!(report["versions"], versions);
     assert_ne!(report["findings"][0]["verdict"], "upgrade");
+
+    let report = json(&server.post("/api/v1/diagnose?provider=mirror/acme/aws=5.0.0&module=acme/aws=2.0.0", THREAD));
+    assert_eq!(report["versions"]["providers"], serde_json::json!({"aws": "5.0.0"}));
+    assert_eq!(report["versions"]["modules"], serde_json::json!({"acme/aws": "2.0.0"}));
 }
 
 #[test]
