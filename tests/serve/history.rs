@@ -47,6 +47,8 @@ fn the_page_follows_its_filter_and_later_ingests() {
     }
     ingest(folder.path(), "orders", &["2025-07-01".to_owned()], THREAD);
     shows("", "id=\"logs\">23<");
+    ingest(folder.path(), "from\u{202e}right", &[1, 2, 3].map(|day| format!("2025-08-0{day}")), THREAD);
+    shows("", " in from?right, ");
 }
 
 #[test]

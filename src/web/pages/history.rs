@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use super::{Page, Section, chart::Columns, prose};
 use crate::{
     history::{By, Filter, Flapping, History, Period, Summary, Time, Top, USUAL_LEAST_RUNS, Upgrade},
+    report,
     web::{
         Shared,
         failure::{Failure, Result},
