@@ -3,11 +3,12 @@
 use std::{
     num::NonZero,
     panic::{self, AssertUnwindSafe},
-    sync::{Arc, Mutex, mpsc},
+    sync::Arc,
     thread,
 };
 
 use anyhow::anyhow;
+use crossbeam_channel::{Receiver, Sender};
 use tftriage_kb::{Kb, Knowledge};
 use tokio::sync::{Semaphore, oneshot};
 
@@ -15,7 +16,7 @@ use super::failure::Result;
 
 /// One thread per core, each with its own connection to the knowledge base.
 pub struct Workers {
-    jobs: mpsc::Sender<Job>,
+    jobs: Sender<Job>,
     idle: Arc<Semaphore>,
 }
 
@@ -29,10 +30,9 @@ const STACK_BYTES: usize = 8 << 20;
 impl Workers {
     pub fn start(knowledge: &Knowledge) -> std::io::Result<Self> {
         let count = thread::available_parallelism().map_or(FEWEST, NonZero::get).max(FEWEST);
-        let (jobs, queue) = mpsc::channel();
-        let queue = Arc::new(Mutex::new(queue));
+        let (jobs, queue) = crossbeam_channel::unbounded();
         for _ in 0..count {
-            let (knowledge, queue) = (knowledge.clone(), Arc::clone(&queue));
+            let (knowledge, queue) = (knowledge.clone(), queue.clone());
             thread::Builder::new().name("worker".to_owned()).stack_size(STACK_BYTES).spawn(move || {
                 // A panic fails one request. The worker goes on with a fresh connection.
                 while panic::catch_unwind(AssertUnwindSafe(|| work(&knowledge, &queue))).is_err() {}
@@ -54,10 +54,8 @@ impl Workers {
     }
 }
 
-fn work(knowledge: &Knowledge, queue: &Mutex<mpsc::Receiver<Job>>) -> tftriage_kb::Result<()> {
+fn work(knowledge: &Knowledge, queue: &Receiver<Job>) -> tftriage_kb::Result<()> {
     let kb = knowledge.open()?;
-    while let Some(job) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
-        job(&kb);
-    }
+    queue.iter().for_each(|job| job(&kb));
     Ok(())
 }
