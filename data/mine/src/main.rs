@@ -29,6 +29,9 @@ use crate::{changelog::Changelog, evidence::Evidence, schema::Schema};
 #[command(version, about)]
 enum Command {
     /// Print a component's releases file
+    #[command(
+        after_help = "Example:\n  tftriage-mine releases --component acme --repository URL --atlas acme.atlas CHANGELOG.md"
+    )]
     Releases {
         /// A provider's short name, `terraform`, or a module's registry source
         #[arg(long)]
@@ -37,8 +40,10 @@ enum Command {
         sources: Sources,
     },
     /// Print each fact beside the note that it comes from, for checking
+    #[command(after_help = "Example:\n  tftriage-mine explain --repository URL --atlas acme.atlas CHANGELOG.md")]
     Explain(Sources),
     /// List the facts that the atlas contradicts, and count those that it confirms
+    #[command(after_help = "Example:\n  tftriage-mine disagreements acme.releases acme.atlas")]
     Disagreements {
         /// A releases file
         releases: PathBuf,

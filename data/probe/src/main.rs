@@ -51,6 +51,7 @@ struct Options {
 #[derive(Subcommand)]
 enum Command {
     /// Probe every attribute of a release, and add it to the atlas
+    #[command(after_help = "Example:\n  tftriage-probe add aws 6.46.0")]
     Add {
         /// The provider's short name
         provider: String,
@@ -65,6 +66,7 @@ enum Command {
         except: Vec<String>,
     },
     /// Narrow down the releases in which outcomes changed, with conda-forge's builds
+    #[command(after_help = "Example:\n  tftriage-probe bisect aws --builds 5")]
     Bisect {
         /// The provider's short name
         provider: String,
@@ -81,6 +83,7 @@ enum Command {
         to: Option<Version>,
     },
     /// Say what share of a release's settable attributes has a verdict, from the raw results of `add`
+    #[command(after_help = "Example:\n  tftriage-probe coverage aws 6.46.0")]
     Coverage {
         /// The provider's short name
         provider: String,
@@ -89,6 +92,7 @@ enum Command {
         version: Version,
     },
     /// Compare cells drawn at random with a real `terraform plan`. Exits with 1 if one disagrees
+    #[command(after_help = "Example:\n  tftriage-probe verify aws google --cells 10")]
     Verify {
         /// The short names of the providers to draw from
         #[arg(required = true)]
