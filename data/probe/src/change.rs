@@ -166,24 +166,10 @@ fn there_and_back(
     [before, after]: [Value; 2],
     round: impl Fn(Way) -> Round,
 ) -> [Change<'_>; 2] {
-    [
-        Change {
-            attribute,
-            direction: there,
-            before: before.clone(),
-            after: after.clone(),
-            around: Arguments::new(),
-            round: round(Way::There),
-        },
-        Change {
-            attribute,
-            direction: back,
-            before: after,
-            after: before,
-            around: Arguments::new(),
-            round: round(Way::Back),
-        },
-    ]
+    let made =
+        Change { attribute, direction: there, before, after, around: Arguments::new(), round: round(Way::There) };
+    let (before, after) = (made.after.clone(), made.before.clone());
+    [made.clone(), Change { direction: back, before, after, round: round(Way::Back), ..made }]
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 //! Terraform validates a configuration and the prober does not. A cell for which no valid one is found is reported, and
 //! another is drawn.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
@@ -29,23 +29,21 @@ pub fn count_disagreements(providers: &[(Atlas, Settings)], count: usize, seed: 
     let mut claims: Vec<_> = providers.iter().flat_map(|(atlas, settings)| claims(atlas, settings)).collect();
     fastrand::Rng::with_seed(seed).shuffle(&mut claims);
     let (changed, steady): (Vec<_>, Vec<_>) = claims.into_iter().partition(|claim| claim.expected.len() > 1);
-    let (mut checked, mut disagreeing, mut passed_over) = (0, 0, 0);
-    let mut builds = Builds { terraform: &terraform.binary, latest: Vec::new() };
+    let (mut agreeing, mut disagreeing, mut passed_over) = (0, 0, 0);
+    let mut builds = Builds { terraform: &terraform.binary, latest: BTreeMap::new() };
     for (claims, until) in [(changed, count / 2), (steady, count)] {
         for claim in claims {
-            if checked == until {
+            if agreeing + disagreeing == until {
                 break;
             }
-            let (word, detail) = match builds.check(&claim)? {
-                Err(reason) => ("passed over", format!("{reason:#}").replace('\n', " ")),
+            let (tally, word, detail) = match builds.check(&claim)? {
+                Err(reason) => (&mut passed_over, "passed over", format!("{reason:#}").replace('\n', " ")),
                 Ok(seen) if seen.iter().zip(&claim.expected).all(|(seen, (_, expected))| seen == expected.as_str()) => {
-                    ("agrees", String::new())
+                    (&mut agreeing, "agrees", String::new())
                 }
-                Ok(seen) => ("DISAGREES", seen.join(" ")),
+                Ok(seen) => (&mut disagreeing, "DISAGREES", seen.join(" ")),
             };
-            (checked, passed_over) =
-                if word == "passed over" { (checked, passed_over + 1) } else { (checked + 1, passed_over) };
-            disagreeing += usize::from(word == "DISAGREES");
+            *tally += 1;
             let expected: Vec<_> =
                 claim.expected.iter().map(|(version, outcome)| format!("{outcome}:{version}")).collect();
             println!(
@@ -57,7 +55,8 @@ pub fn count_disagreements(providers: &[(Atlas, Settings)], count: usize, seed: 
             );
         }
     }
-    println!("{} of {checked} cells agree; {passed_over} more were passed over", checked - disagreeing);
+    let checked = agreeing + disagreeing;
+    println!("{agreeing} of {checked} cells agree; {passed_over} more were passed over");
     ensure!(checked == count, "only {checked} cells could be checked");
     Ok(disagreeing)
 }
@@ -75,7 +74,7 @@ struct Claim<'a> {
 /// Installs builds as claims need them, and keeps each provider's latest one.
 struct Builds<'a> {
     terraform: &'a Path,
-    latest: Vec<(String, Version, Installed)>,
+    latest: BTreeMap<String, (Version, Installed)>,
 }
 
 impl Builds<'_> {
@@ -83,17 +82,13 @@ impl Builds<'_> {
     fn check(&mut self, claim: &Claim) -> Result<Result<Vec<String>>> {
         let mut seen = Vec::new();
         for (version, _) in &claim.expected {
-            self.latest.retain(|(provider, kept, _)| provider != claim.provider || kept == *version);
-            if !self.latest.iter().any(|(provider, ..)| provider == claim.provider) {
-                self.latest.push((
-                    claim.provider.to_owned(),
-                    (*version).clone(),
-                    Package::of_provider(claim.provider)?.install(version)?,
-                ));
-            }
-            let (.., installed) =
-                self.latest.iter().find(|(provider, ..)| provider == claim.provider).expect("it was just installed");
-            match observe(self.terraform, &installed.binary, version, claim) {
+            let installed = match self.latest.remove(claim.provider).filter(|(kept, _)| kept == *version) {
+                Some((_, installed)) => installed,
+                None => Package::of_provider(claim.provider)?.install(version)?,
+            };
+            let observed = observe(self.terraform, &installed.binary, version, claim);
+            self.latest.insert(claim.provider.to_owned(), ((*version).clone(), installed));
+            match observed {
                 Ok(outcome) => seen.push(outcome),
                 Err(reason) => return Ok(Err(reason.context(version.to_string()))),
             }
