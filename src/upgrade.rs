@@ -7,11 +7,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tftriage_facts::{Cells, FactKind, Outcome, Version};
 use tftriage_grammar::{Context, Diagnostic, Plan, Sink};
-use tftriage_kb::{Kb, Known, Range, ReleaseFact, Result, Transition, nearest};
+use tftriage_kb::{Kb, Known, Range, ReleaseFact, Result, Transition, nearest, path::covers};
 
 use crate::{
     lookup::{self, Change, Releases},
-    triage::reference::{PREVIEW, covers, is_module},
+    triage::reference::{PREVIEW, is_module},
 };
 
 /// The differences between two releases. In each list of changes, types that hold data or serve traffic come first.

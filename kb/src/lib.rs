@@ -13,6 +13,7 @@ mod compile;
 mod component;
 mod entry;
 mod lint;
+pub mod path;
 mod pattern;
 mod query;
 mod search;

@@ -9,7 +9,7 @@ use std::{
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use crate::{Condition, Entry, Example, Match, On, Pattern, Range, Workaround};
+use crate::{Condition, Entry, Example, Match, On, Pattern, Range, Workaround, path::outward};
 
 /// An entry, with where it came from.
 #[derive(Debug, Clone)]
@@ -61,8 +61,7 @@ impl EntryFile {
 
     /// A fault at a key such as `match.0.attribute`, or at the nearest table around it that the file has.
     pub fn fault(&self, key: &str, message: impl Into<String>) -> Fault {
-        let mut keys = std::iter::successors(Some(key), |key| Some(key.rsplit_once('.')?.0));
-        let line = keys.find_map(|key| self.lines.get(key).copied()).unwrap_or(1);
+        let line = outward(key).find_map(|key| self.lines.get(key).copied()).unwrap_or(1);
         Fault { path: self.path.clone(), line: Some(line), message: message.into() }
     }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tftriage_facts::{FactKind, History, Outcome, Version};
 
-use crate::{Kb, ReleaseFact, Result};
+use crate::{Kb, ReleaseFact, Result, path::outward};
 
 /// A release at which a provider began to plan a change differently.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, schemars::JsonSchema)]
@@ -51,8 +51,7 @@ impl Kb {
         let about = |path: &str| -> Vec<ReleaseFact> {
             facts.iter().filter(|fact| fact.component == component && fact.attribute == path).cloned().collect()
         };
-        let paths = std::iter::successors(Some(path), |path| Some(path.rsplit_once('.')?.0));
-        Ok(paths.map(about).find(|notes| !notes.is_empty()).unwrap_or_default())
+        Ok(outward(path).map(about).find(|notes| !notes.is_empty()).unwrap_or_default())
     }
 
     /// Whether no release lies between two. The numbers must follow too, in case the list of releases has a hole.

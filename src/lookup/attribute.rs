@@ -3,22 +3,22 @@
 use std::{cmp::Reverse, collections::BTreeSet, rc::Rc};
 
 use tftriage_facts::Outcome;
-use tftriage_kb::{Kb, Known, Result};
+use tftriage_kb::{
+    Kb, Known, Result,
+    path::{covers, overlaps},
+};
 
 use super::{AttributePage, Hit, Kind, Reader, Timeline, entry, measurements::Measurements};
 use crate::{
     report::wording,
-    triage::{
-        Verdict,
-        reference::{covers, describe_fix},
-    },
+    triage::{Verdict, reference::describe_fix},
 };
 
 pub fn page(kb: &Kb, resource_type: &str, path: &str, reader: &Reader<'_>) -> Result<AttributePage> {
     let measurements = Measurements::new(kb, resource_type, reader.versions)?;
     let timelines = measurements.timelines(path, measurements.theirs.as_ref())?;
     let mut release_notes = measurements.release_notes()?;
-    release_notes.retain(|note| covers(path, &note.attribute) || covers(&note.attribute, path));
+    release_notes.retain(|note| overlaps(path, &note.attribute));
 
     let mut entries = Vec::new();
     for (distance, known) in self::entries(kb, resource_type, path)? {
@@ -74,7 +74,7 @@ pub fn entries(kb: &Kb, resource_type: &str, path: &str) -> Result<Vec<(usize, R
 /// How many levels lie between the path and the nearest one that the entry names, if it names one around or inside it.
 fn distance(known: &Known, resource_type: &str, path: &str) -> Option<usize> {
     let matchers = known.entry.matches.iter().filter(|matcher| matcher.covers_type(resource_type));
-    let related = matchers.flat_map(|matcher| &matcher.attribute).filter(|own| covers(own, path) || covers(path, own));
+    let related = matchers.flat_map(|matcher| &matcher.attribute).filter(|own| overlaps(own, path));
     related.map(|own| own.matches('.').count().abs_diff(path.matches('.').count())).min()
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use tftriage_kb::{Kb, Result, nearest};
+use tftriage_kb::{Kb, Result, nearest, path::outward};
 
 use super::{Correction, attribute};
-use crate::triage::reference::address_steps;
+use crate::triage::reference::{address_steps, module_calls};
 
 /// What a word names.
 pub struct Named {
@@ -21,7 +21,7 @@ pub struct Named {
 /// `None` unless the word holds a known resource type where an address would.
 pub fn read(kb: &Kb, word: &str) -> Result<Option<Named>> {
     let steps: Vec<&str> = address_steps(word).collect();
-    let modules = 2 * steps.chunks_exact(2).take_while(|pair| pair[0] == "module").count();
+    let modules = 2 * module_calls(word).len();
     let start = modules + usize::from(matches!(steps.get(modules), Some(&"data" | &"resource")));
     let Some(typed) = steps.get(start).map(|step| step.to_lowercase()) else { return Ok(None) };
     let Some(resource_type) = kb.resource_type_like(&typed)? else { return Ok(None) };
@@ -80,6 +80,5 @@ fn by_spelling(known: &BTreeSet<String>, typed: &str) -> Vec<String> {
 
 /// A map's key, or something inside a block that is not known itself.
 fn by_outer_path(known: &BTreeSet<String>, typed: &str) -> Vec<String> {
-    let mut outer = std::iter::successors(Some(typed), |path| Some(path.rsplit_once('.')?.0));
-    outer.find_map(|path| known.get(path)).into_iter().cloned().collect()
+    outward(typed).find_map(|path| known.get(path)).into_iter().cloned().collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use tftriage_grammar::{Action, ActionReason, Plan, ResourceChange};
-use tftriage_kb::{Kb, On, Result, Stake};
+use tftriage_kb::{Kb, On, Result, Stake, path::overlaps};
 
 use super::{
     Affected, Evidence, Relation, address,
@@ -302,11 +302,8 @@ fn drift_line(drift: &ResourceChange, causes: &[Cause<'_>]) -> Option<Evidence> 
     if drift.action == Some(Action::Delete) {
         return drift.header_line().map(|line| Evidence::new(line.number, line.text, "deleted outside Terraform"));
     }
-    let is_planned = |drifted: &&Cause<'_>| {
-        let related =
-            |cause: &&Cause<'_>| cause::covers(&cause.path, &drifted.path) || cause::covers(&drifted.path, &cause.path);
-        causes.iter().filter(related).any(|cause| !cause.is_unknown())
-    };
+    let is_planned =
+        |drifted: &&Cause<'_>| causes.iter().any(|cause| overlaps(&cause.path, &drifted.path) && !cause.is_unknown());
     let line = cause::changed(drift).iter().find(is_planned)?.nodes[0].line();
     Some(Evidence::new(line.number, line.text, "changed outside Terraform"))
 }

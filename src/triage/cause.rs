@@ -58,11 +58,6 @@ pub fn nodes_at<'a>(change: &'a ResourceChange, path: &str) -> Vec<Node<'a>> {
     found
 }
 
-/// Whether `inner` is `outer` or a path inside it.
-pub fn covers(outer: &str, inner: &str) -> bool {
-    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
 /// A node's dotted path.
 pub fn path_of(node: Node<'_>) -> String {
     node.path().join(".")

@@ -1,7 +1,7 @@
 //! Works out the resource type of a fragment that has no header.
 
 use tftriage_grammar::{Context, Kind as NodeKind, ResourceChange};
-use tftriage_kb::{Kb, Result};
+use tftriage_kb::{Kb, Result, path::overlaps};
 
 use super::{
     casebook::{self, Casebook, Kind},
@@ -67,7 +67,7 @@ fn best_fits(kb: &Kb, types: impl Iterator<Item = String>, paths: &[String]) -> 
         let matches =
             entries.iter().flat_map(|known| &known.entry.matches).filter(|matcher| matcher.resource.contains(&name));
         let curated: Vec<_> = matches.flat_map(|matcher| &matcher.attribute).collect();
-        let is_curated = |path: &str| curated.iter().any(|own| cause::covers(own, path) || cause::covers(path, own));
+        let is_curated = |path: &str| curated.iter().any(|own| overlaps(own, path));
         // The atlas lists computed attributes at the top level only.
         let has = |path: &&String| attributes.cells.contains_key(*path) || is_curated(path);
         scored.push((paths.iter().filter(has).count(), name));

@@ -4,7 +4,10 @@ use std::{cmp::Reverse, rc::Rc};
 
 use tftriage_facts::Direction;
 use tftriage_grammar::{Action, Document, Node, ResourceChange, Sign, Value, Versions};
-use tftriage_kb::{Condition, Kb, Known, Match, On, Origin, Pattern, Result, normalise};
+use tftriage_kb::{
+    Condition, Kb, Known, Match, On, Origin, Pattern, Result, normalise,
+    path::{covers, overlaps},
+};
 
 use super::{
     address,
@@ -162,16 +165,15 @@ fn attribute_matches(matcher: &Match, attribute: &str, change: &ResourceChange, 
             && matcher.before.as_ref().is_none_or(|pattern| side_matches(pattern, nodes, Node::before))
             && matcher.after.as_ref().is_none_or(|pattern| side_matches(pattern, nodes, Node::after))
     };
-    if cause::covers(attribute, &cause.path) {
+    if covers(attribute, &cause.path) {
         // A block that comes or goes as a whole gives its direction to what is marked inside it.
         let whole = |node: &Node<'_>| matches!(node.sign(), Sign::Add | Sign::Remove);
         let outer = || cause::nodes_at(change, attribute);
         fits(&cause.nodes)
             || attribute != cause.path && !cause.is_unknown() && outer().iter().all(whole) && fits(&outer())
-    } else if cause::covers(&cause.path, attribute) {
+    } else if covers(&cause.path, attribute) {
         let inner = cause.inner_marked();
-        let related =
-            |marked: &Cause<'_>| cause::covers(&marked.path, attribute) || cause::covers(attribute, &marked.path);
+        let related = |marked: &Cause<'_>| overlaps(&marked.path, attribute);
         (inner.is_empty() || inner.iter().any(related)) && fits(&cause::nodes_at(change, attribute))
     } else {
         false

@@ -2,11 +2,14 @@
 
 use tftriage_facts::{Cells, Direction, FactKind, History, Outcome, Version};
 use tftriage_grammar::Versions;
-use tftriage_kb::{Attributes, Kb, ReleaseFact, Result, Transition};
+use tftriage_kb::{
+    Attributes, Kb, ReleaseFact, Result, Transition,
+    path::{covers, outward},
+};
 
 use super::{
     Basis,
-    cause::{self, Cause, Movement},
+    cause::{Cause, Movement},
     installed::Installed,
     standing::{Range, Standing},
 };
@@ -76,7 +79,7 @@ pub fn may_force(cells: &Cells, installed: &Installed) -> bool {
 
 /// Whether the atlas has attributes inside this path, as it has for a block and not for a map.
 pub fn has_children(attributes: &Attributes, path: &str) -> bool {
-    attributes.cells.range(format!("{path}.")..).next().is_some_and(|(next, _)| cause::covers(path, next))
+    attributes.cells.range(format!("{path}.")..).next().is_some_and(|(next, _)| covers(path, next))
 }
 
 /// The provider's short name: the atlas's, or the start of the type as Terraform assumes.
@@ -235,9 +238,7 @@ type Histories<'a> = Vec<(String, &'a History)>;
 
 /// The schema path of a cause, and a history for each of its movements, or `None` if one has none.
 fn histories<'a>(attributes: &'a Attributes, cause: &Cause<'_>) -> (String, Option<Histories<'a>>) {
-    let mut ancestors = std::iter::successors(Some(cause.path.as_str()), |path| Some(path.rsplit_once('.')?.0));
-
-    let found = ancestors.find_map(|path| attributes.cells.get_key_value(path));
+    let found = outward(&cause.path).find_map(|path| attributes.cells.get_key_value(path));
     let Some((path, cells)) = found.filter(|(path, _)| **path == cause.path || !has_children(attributes, path)) else {
         return (cause.path.clone(), None);
     };

@@ -12,8 +12,7 @@ use super::{
     standing::{self, Standing},
 };
 pub(crate) use super::{
-    address::steps as address_steps,
-    cause::covers,
+    address::{module_calls, steps as address_steps},
     installed::{PREVIEW, is_module},
     matching::Hit as Quoted,
     measured::{has_children, provider_of},

@@ -19,7 +19,7 @@ use profile::Profile;
 use question::Question;
 pub use spelling::nearest;
 
-use crate::{Kb, Known, Result};
+use crate::{Kb, Known, Result, path::covers};
 
 /// Something that can be found.
 #[derive(Debug, Clone)]
@@ -117,7 +117,7 @@ impl Scored {
     /// Whether it is an entry about the attribute that `other` is, and fits the query nearly as well.
     fn explains(&self, other: &Self) -> bool {
         let (Target::Entry(known), Target::Attribute(name, path)) = (&self.target, &other.target) else { return false };
-        let is_around = |own: &String| format!("{path}.").starts_with(&format!("{own}."));
+        let is_around = |own: &String| covers(own, path);
         self.share >= other.share * ENTRY_OVER_ATTRIBUTE
             && known.entry.matches.iter().any(|own| own.covers_type(name) && own.attribute.iter().any(is_around))
     }
