@@ -78,6 +78,19 @@ fn check_finds_a_duplicate_id_and_a_rival_claim() {
 }
 
 #[test]
+fn check_wants_a_whole_path_in_one_of_a_matchs_types() {
+    let matcher = r#"
+        [[match]]
+        on = "replace"
+        resource = ["acme_box", "acme_link"]
+        attribute = ["box_id", "labels.team", "network", "box", "zones", "network.subnet"]
+    "#;
+    let printed = faults(&[("two-types.toml", &format!("{ENTRY}{matcher}"))]);
+    let unknown: Vec<_> = printed.lines().filter_map(|line| line.split("acme_box has the attribute ").nth(1)).collect();
+    assert_eq!(unknown, ["box", "network.subnet", "zones"], "{printed}");
+}
+
+#[test]
 fn a_broken_team_entry_stops_the_command() {
     for (name, text, message) in
         [("a.toml", "title = 1", "a.toml:1"), ("a.toml.txt", ENTRY, "must end in .toml"), ("notes.md", "", "holds no")]

@@ -1,7 +1,7 @@
 //! Checks entries against their own examples, each other and the atlas.
 
 use tftriage_facts::{Direction, History, Outcome, Version};
-use tftriage_kb::{EntryFile, Example, Fault, Kb, Match, On, Result, Sources};
+use tftriage_kb::{Attributes, EntryFile, Example, Fault, Kb, Match, On, Result, Sources, path::outward};
 
 use crate::triage::{self, Confidence, KnownVersions, reference};
 
@@ -34,8 +34,7 @@ type Problems = Vec<(&'static str, String)>;
 /// Names that the atlas would have if they existed. A provider that was not measured is not checked.
 fn unknown_names(kb: &Kb, matcher: &Match, resource: &str) -> Result<Problems> {
     let attributes = kb.attributes(resource)?;
-    let cells = &attributes.cells;
-    if cells.is_empty() {
+    if attributes.cells.is_empty() {
         let provider = reference::provider_of(&attributes, resource);
         // A diagnostic may be about a data source, and those are not measured.
         let is_checked = !matcher.on.is_diagnostic() && !kb.builds(provider)?.is_empty();
@@ -44,27 +43,18 @@ fn unknown_names(kb: &Kb, matcher: &Match, resource: &str) -> Result<Problems> {
             .into_iter()
             .collect());
     }
-    let has_children = |path: &str| reference::has_children(&attributes, path);
-    let is_map_key = |path: &str| {
-        path.match_indices('.').any(|(dot, _)| cells.contains_key(&path[..dot]) && !has_children(&path[..dot]))
-    };
-    let is_known = |path: &str| path == "id" || cells.contains_key(path) || has_children(path) || is_map_key(path);
     // With several types, a path need only exist in one of them.
-    let mut problems = Vec::new();
-    for path in matcher.attribute.iter().filter(|path| !is_known(path)) {
-        let mut elsewhere = false;
-        for other in matcher.resource.iter().filter(|other| *other != resource) {
-            elsewhere |= kb
-                .attributes(other)?
-                .cells
-                .keys()
-                .any(|known| known.starts_with(path.as_str()) || path.starts_with(known.as_str()));
-        }
-        problems.extend(
-            (!elsewhere).then(|| ("attribute", format!("no measured build of {resource} has the attribute {path}"))),
-        );
-    }
-    Ok(problems)
+    let types = matcher.resource.iter().map(|name| kb.attributes(name)).collect::<Result<Vec<_>>>()?;
+    let unknown = matcher.attribute.iter().filter(|path| !types.iter().any(|attributes| has_path(attributes, path)));
+    Ok(unknown.map(|path| ("attribute", format!("no measured build of {resource} has the attribute {path}"))).collect())
+}
+
+/// Whether a path is an attribute, a block or a key of a map.
+fn has_path(attributes: &Attributes, path: &str) -> bool {
+    let is_block = |path: &str| reference::has_children(attributes, path);
+    path == "id"
+        || is_block(path)
+        || outward(path).any(|outer| attributes.cells.contains_key(outer) && !is_block(outer))
 }
 
 /// Fixes of a replacement that was still measured in the fixed release.
