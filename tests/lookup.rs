@@ -28,6 +28,7 @@ fn an_entry_answers_for_the_readers_version() {
     assert_eq!(verdict("zeta=2.0.0"), "upgrade");
     assert_eq!(verdict("zeta=3.1.0"), "fix-present");
     assert_eq!(verdict("other=1.0.0"), "version-unknown");
+    assert!(zeta(&["zeta-crate-engine"]).contains("zeta 3.1.0 fixes it.\n"));
     assert_eq!(
         answer(&["zeta-crate-engine", "--provider", "zeta-beta=2.0.0"])["best"]["fixes"][0]["component"],
         "zeta-beta"

@@ -69,7 +69,7 @@ impl Installed {
         let mut installed =
             Self { name: name.to_owned(), fork: component == CORE && versions.opentofu, ..Self::default() };
         if let Some(version) = exact.and_then(|text| text.parse().ok()) {
-            return Self { least: Some(version), exact: true, ..installed };
+            return installed.at(&version);
         }
         let constraints = versions.constraints.iter().filter(|c| c.component == named || c.component == unnamed);
         constraints.flat_map(|constraint| constraint.text.split(',')).for_each(|clause| installed.constrain(clause));
@@ -83,6 +83,11 @@ impl Installed {
             (installed.least, installed.below) = (None, None);
         }
         installed
+    }
+
+    /// The same component at exactly this release.
+    pub fn at(&self, version: &Version) -> Self {
+        Self { least: Some(version.clone()), below: None, exact: true, ..self.clone() }
     }
 
     /// Their release, if it is known exactly.

@@ -33,10 +33,8 @@ pub fn finding(
             return (finding, None);
         }
         _ if known.entry.affects.is_empty() => {}
-        standing => standing::conclude(&mut finding, &[("", standing)]),
+        standing => standing::conclude_without_text(&mut finding, standing),
     }
-    // There is no text that could have given it.
-    finding.fix_advice = finding.fix_advice.replace(&format!(", and {}", standing::NO_VERSION), "");
     let verdict = finding.verdict;
     (finding, Some(verdict))
 }

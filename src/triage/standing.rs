@@ -10,9 +10,6 @@ use super::{
     matching::{self, Hit},
 };
 
-/// How advice says that the reader's version is not known.
-pub const NO_VERSION: &str = "the text does not give your version";
-
 /// Affected releases: from `introduced` up to, but not including, `fixed`.
 #[derive(Debug, Clone, Default)]
 pub struct Range {
@@ -116,8 +113,9 @@ impl Range {
         !self.introduced.as_ref().is_some_and(|introduced| installed.is_before(introduced))
     }
 
-    fn holds(&self, version: &Version) -> bool {
-        self.introduced.as_ref().is_none_or(|from| from <= version) && self.fixed.as_ref().is_none_or(|to| version < to)
+    fn surely_holds(&self, installed: &Installed) -> bool {
+        self.introduced.as_ref().is_none_or(|from| installed.is_at_least(from))
+            && self.fixed.as_ref().is_none_or(|to| installed.is_before(to))
     }
 
     fn fix(&self, installed: &Installed) -> Option<Fix> {
@@ -127,6 +125,16 @@ impl Range {
 
 /// Gives a finding its verdict, fixes and the words for them. `causes` pairs each cause's name with its standing.
 pub fn conclude(finding: &mut Finding, causes: &[(&str, Standing)]) {
+    advise(finding, causes, ", and the text does not give your version");
+}
+
+/// [`conclude`] for a reader who gave no text, so that none is blamed for lacking their version.
+pub fn conclude_without_text(finding: &mut Finding, standing: Standing) {
+    advise(finding, &[("", standing)], "");
+}
+
+/// `no_version` follows the fix where nothing is known of the reader's version.
+fn advise(finding: &mut Finding, causes: &[(&str, Standing)], no_version: &str) {
     let present = causes.iter().filter_map(|(_, standing)| match standing {
         Standing::FixPresent(installed, fix) => Some((installed, fix)),
         _ => None,
@@ -150,15 +158,15 @@ pub fn conclude(finding: &mut Finding, causes: &[(&str, Standing)]) {
     } else if let Some((installed, fix)) = present.max_by_key(|(_, fix)| &fix.version) {
         finding.verdict = Verdict::FixPresent;
         finding.fixes = vec![fix.clone()];
-        finding.fix_advice =
-            format!("{} has the fix, and {}. An upgrade is not the answer.", describe(fix), theirs(installed));
+        let theirs = and_theirs(installed).unwrap_or_default();
+        finding.fix_advice = format!("{} has the fix{theirs}. An upgrade is not the answer.", describe(fix));
     } else {
-        offer(finding, causes);
+        offer(finding, causes, no_version);
     }
 }
 
 /// Offers, for each component, the lowest release that fixes all of its causes.
-fn offer(finding: &mut Finding, causes: &[(&str, Standing)]) {
+fn offer(finding: &mut Finding, causes: &[(&str, Standing)], no_version: &str) {
     let fixable = causes.iter().filter_map(|(_, standing)| match standing {
         Standing::Fixable(installed, ranges) => Some((installed, ranges, standing)),
         _ => None,
@@ -173,7 +181,10 @@ fn offer(finding: &mut Finding, causes: &[(&str, Standing)]) {
         let floor =
             group.iter().filter_map(|(.., standing)| standing.fixes().first().map(|fix| fix.version.clone())).max();
         let mut fixes: Vec<Fix> = ranges().filter_map(|range| range.fix(installed)).collect();
-        fixes.retain(|fix| floor.as_ref() <= Some(&fix.version) && !ranges().any(|range| range.holds(&fix.version)));
+        fixes.retain(|fix| {
+            let upgraded = installed.at(&fix.version);
+            floor.as_ref() <= Some(&fix.version) && !ranges().any(|range| range.surely_holds(&upgraded))
+        });
         fixes.sort_by(|a, b| (&a.version, &a.after).cmp(&(&b.version, &b.after)));
         fixes.dedup_by(|later, earlier| later.version == earlier.version);
         let Some(lowest) = fixes.first().cloned() else {
@@ -184,7 +195,8 @@ fn offer(finding: &mut Finding, causes: &[(&str, Standing)]) {
 
         let differ = group.iter().any(|(.., standing)| standing.fixes() != group[0].2.fixes());
         let what = if differ { "is the lowest release that fixes all of them" } else { "fixes it" };
-        let mut words = format!("{} {what}, and {}.", describe(&lowest), theirs(installed));
+        let mut words =
+            format!("{} {what}{}.", describe(&lowest), and_theirs(installed).as_deref().unwrap_or(no_version));
         // Releases after a backport can be affected again.
         let again = ranges()
             .filter(|range| range.introduced.as_ref() > Some(&lowest.version))
@@ -214,11 +226,7 @@ fn offer(finding: &mut Finding, causes: &[(&str, Standing)]) {
 }
 
 fn is_surely_affected(installed: &Installed, ranges: &[Range]) -> bool {
-    let surely_in = |range: &Range| {
-        range.introduced.as_ref().is_none_or(|from| installed.is_at_least(from))
-            && range.fixed.as_ref().is_none_or(|to| installed.is_before(to))
-    };
-    ranges.iter().any(surely_in)
+    ranges.iter().any(|range| range.surely_holds(installed))
 }
 
 /// A fix in words, with no more precision than is known.
@@ -229,14 +237,15 @@ pub fn describe(fix: &Fix) -> String {
     }
 }
 
-fn theirs(installed: &Installed) -> String {
-    match (&installed.least, &installed.below) {
-        (Some(version), _) if installed.exact => format!("you have {version}"),
-        (Some(least), Some(below)) => format!("yours is at least {least} and below {below}"),
-        (Some(least), None) => format!("yours is {least} or later"),
-        (None, Some(below)) => format!("yours is below {below}"),
-        (None, None) => NO_VERSION.to_owned(),
-    }
+/// The clause that sets the reader's version beside a fix.
+fn and_theirs(installed: &Installed) -> Option<String> {
+    Some(match (&installed.least, &installed.below) {
+        (Some(version), _) if installed.exact => format!(", and you have {version}"),
+        (Some(least), Some(below)) => format!(", and yours is at least {least} and below {below}"),
+        (Some(least), None) => format!(", and yours is {least} or later"),
+        (None, Some(below)) => format!(", and yours is below {below}"),
+        (None, None) => return None,
+    })
 }
 
 fn how_to_upgrade(installed: &Installed, fix: &Fix, below: Option<&Version>) -> String {
