@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tftriage_grammar::{Action, ActionReason, Plan, ResourceChange};
+use tftriage_grammar::{Action, ActionReason, Plan, ReplaceOrder, ResourceChange};
 use tftriage_kb::{Kb, On, Result, Stake, path::overlaps};
 
 use super::{
@@ -242,12 +242,8 @@ pub fn is_replaced(change: &ResourceChange) -> bool {
 /// What is lost if this change is applied.
 pub fn stake_of(kb: &Kb, change: &ResourceChange) -> Result<Option<Stake>> {
     let destroys = is_replaced(change) || change.action == Some(Action::Delete);
-    let keeps_old = change.replace_order.is_some_and(|order| {
-        matches!(
-            order,
-            tftriage_grammar::ReplaceOrder::CreateThenForget | tftriage_grammar::ReplaceOrder::ForgetThenCreate
-        )
-    });
+    let keeps_old =
+        matches!(change.replace_order, Some(ReplaceOrder::CreateThenForget | ReplaceOrder::ForgetThenCreate));
     change.resource_type.as_deref().filter(|_| destroys && !keeps_old).map_or(Ok(None), |name| kb.stake(name))
 }
 
@@ -256,10 +252,7 @@ fn signature(kb: &Kb, on: On, change: &ResourceChange, causes: &[Cause<'_>]) -> 
     let mut signature =
         format!("{on} {:?} {:?} {:?}", change.resource_type, change.replace_order, change.action_reason);
     for cause in causes {
-        let hits = change
-            .resource_type
-            .as_deref()
-            .map_or(Ok(Vec::new()), |name| matching::for_cause(kb, on, name, change, cause))?;
+        let hits = matching::for_cause(kb, on, change, cause)?;
         if on == On::Replace || !hits.is_empty() || cause.cosmetic().is_some() {
             signature += &format!(" {} {:?} {:?}", cause.path, cause.movements(), cause.cosmetic());
         }
@@ -287,10 +280,11 @@ fn is_notable_update(
     causes: &[Cause<'_>],
     drift: Option<&ResourceChange>,
 ) -> Result<bool> {
-    let Some(resource_type) = &change.resource_type else { return Ok(!causes.is_empty()) };
+    if change.resource_type.is_none() {
+        return Ok(!causes.is_empty());
+    }
     for cause in causes {
-        if cause.cosmetic().is_some() || !matching::for_cause(kb, On::Update, resource_type, change, cause)?.is_empty()
-        {
+        if cause.cosmetic().is_some() || !matching::for_cause(kb, On::Update, change, cause)?.is_empty() {
             return Ok(true);
         }
     }

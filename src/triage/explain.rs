@@ -43,28 +43,26 @@ pub fn cases(kb: &Kb, book: &Casebook, versions: &Versions) -> Result<Vec<Explai
         let severity = if case.stake.is_some() { Severity::Critical } else { Severity::Warning };
         let by_rule =
             |id| -> Result<Finding> { Ok(Finding::from_known(&*kb.rule(id)?, &Values::of(change), severity)) };
-        let finding = match (&case.kind, change.action_reason) {
-            (Kind::Unmarked, Some(ActionReason::Tainted)) => Some(by_rule(rule::TAINTED)?),
-            (Kind::Unmarked, Some(ActionReason::Requested)) => Some(by_rule(rule::REQUESTED)?),
-            (Kind::Unmarked, Some(ActionReason::Triggers)) => Some(by_rule(rule::TRIGGERED)?),
+        let finding = match &case.kind {
+            Kind::Unmarked if let Some(id) = rule::for_reason(change.action_reason) => Some(by_rule(id)?),
             // Another excerpt of the same resource shows the marker.
-            (Kind::Unmarked, _)
+            Kind::Unmarked
                 if case.count == 1
                     && book.cases.iter().filter(is_marked).any(|other| is_same_resource(other, case)) =>
             {
                 None
             }
-            (Kind::Delete, _) if change.deposed.is_some() => Some(by_rule(rule::DEPOSED)?),
-            (Kind::Unmarked | Kind::Delete, _) if let Some(finding) = curated(kb, change, severity, versions)? => {
+            Kind::Delete if change.deposed.is_some() => Some(by_rule(rule::DEPOSED)?),
+            Kind::Unmarked | Kind::Delete if let Some(finding) = curated(kb, change, severity, versions)? => {
                 Some(finding)
             }
-            (Kind::Unmarked, _) => Some(suspects::finding(kb, case, severity, versions)?),
-            (Kind::Forced(upstream), _) => Some(replacement::finding(kb, case, upstream, severity, versions)?),
-            (Kind::Update, _) => update(kb, case, versions)?,
-            (Kind::Delete, _) => Some(deletion(kb, change, severity)?),
-            (Kind::Recreate, _) => Some(by_rule(rule::DELETED_OUTSIDE)?),
-            (Kind::Moved(moves), _) => Some(moved(kb, change, moves, severity)?),
-            (Kind::Shifted(shift), _) => Some(shifted(kb, change, shift, severity)?),
+            Kind::Unmarked => Some(suspects::finding(kb, case, severity, versions)?),
+            Kind::Forced(upstream) => Some(replacement::finding(kb, case, upstream, severity, versions)?),
+            Kind::Update => update(kb, case, versions)?,
+            Kind::Delete => Some(deletion(kb, change, severity)?),
+            Kind::Recreate => Some(by_rule(rule::DELETED_OUTSIDE)?),
+            Kind::Moved(moves) => Some(moved(kb, change, moves, severity)?),
+            Kind::Shifted(shift) => Some(shifted(kb, change, shift, severity)?),
         };
         if let Some(mut finding) = finding {
             locate(&mut finding, case);
@@ -116,7 +114,7 @@ fn update(kb: &Kb, case: &Case, versions: &Versions) -> Result<Option<Finding>> 
     let causes = cause::changed(change);
     let mut found: Option<Finding> = None;
     for cause in &causes {
-        let values = Values::of(change).with_attribute(&cause.path).with("ignore", Some(&cause.reference()));
+        let values = Values::of_cause(change, cause);
         let finding = match (replacement::curated(kb, On::Update, change, cause, versions)?, cause.cosmetic()) {
             (Some((hit, standing)), _) => {
                 let values = values.with_attribute(&hit.attribute);

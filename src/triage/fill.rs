@@ -25,6 +25,11 @@ impl<'a> Values<'a> {
             .with("type", change.resource_type.as_deref())
     }
 
+    /// That, and the attribute at fault.
+    pub fn of_cause(change: &'a ResourceChange, cause: &cause::Cause<'_>) -> Self {
+        Self::of(change).with_attribute(&cause.path).with("ignore", Some(&cause.reference()))
+    }
+
     /// Sets a placeholder, if there is a value.
     pub fn with(mut self, name: &str, value: Option<&str>) -> Self {
         self.named.extend(value.map(|value| (name.to_owned(), value.to_owned())));

@@ -38,17 +38,16 @@ pub struct Message<'a> {
 }
 
 /// The entries that match one cause of a replacement or update, the most specific first.
-pub fn for_cause(kb: &Kb, on: On, resource_type: &str, change: &ResourceChange, cause: &Cause<'_>) -> Result<Vec<Hit>> {
-    for_change(kb, on, resource_type, change, |matcher| {
+pub fn for_cause(kb: &Kb, on: On, change: &ResourceChange, cause: &Cause<'_>) -> Result<Vec<Hit>> {
+    for_change(kb, on, change, |matcher| {
         matcher.attribute.iter().find(|attribute| attribute_matches(matcher, attribute, change, cause)).cloned()
     })
 }
 
 /// The entries that match a deletion, or a replacement with no marker, the most specific first.
 pub fn for_resource(kb: &Kb, change: &ResourceChange) -> Result<Vec<Hit>> {
-    let Some(resource_type) = &change.resource_type else { return Ok(Vec::new()) };
     let on = if change.action == Some(Action::Delete) { On::Delete } else { On::Replace };
-    for_change(kb, on, resource_type, change, |matcher| {
+    for_change(kb, on, change, |matcher| {
         let shown = matcher
             .attribute
             .iter()
@@ -81,7 +80,6 @@ pub fn for_message(kb: &Kb, message: &Message<'_>) -> Result<Vec<Hit>> {
 pub fn claims(kb: &Kb, document: &Document) -> Result<Vec<Vec<Hit>>> {
     let mut claims = Vec::new();
     for change in document.plans.iter().flat_map(|plan| &plan.resource_changes) {
-        let Some(name) = &change.resource_type else { continue };
         let (on, causes) = match change.action {
             Some(Action::Replace) if change.tree.marked().next().is_some() => (On::Replace, cause::forced(change)),
             Some(Action::Update) => (On::Update, cause::changed(change)),
@@ -92,7 +90,7 @@ pub fn claims(kb: &Kb, document: &Document) -> Result<Vec<Vec<Hit>>> {
             _ => continue,
         };
         for cause in causes {
-            claims.push(for_cause(kb, on, name, change, &cause)?);
+            claims.push(for_cause(kb, on, change, &cause)?);
         }
     }
     for diagnostic in &document.diagnostics {
@@ -136,10 +134,10 @@ impl Hit {
 fn for_change(
     kb: &Kb,
     on: On,
-    resource_type: &str,
     change: &ResourceChange,
     attribute: impl Fn(&Match) -> Option<String>,
 ) -> Result<Vec<Hit>> {
+    let Some(resource_type) = &change.resource_type else { return Ok(Vec::new()) };
     let mut hits = Vec::new();
     for known in kb.entries_for_type(resource_type)?.iter() {
         for (index, matcher) in known.entry.matches.iter().enumerate() {

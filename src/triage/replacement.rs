@@ -1,7 +1,7 @@
 //! The finding for a replacement whose markers are shown.
 
 use tftriage_facts::Direction;
-use tftriage_grammar::{ActionReason, ResourceChange, Versions};
+use tftriage_grammar::{ResourceChange, Versions};
 use tftriage_kb::{Kb, On, Result, Severity, Verdict};
 
 use super::{
@@ -53,19 +53,13 @@ pub fn finding(kb: &Kb, case: &Case, upstream: &Upstream, severity: Severity, ve
             .filter(|_| finding.id == rule::UPSTREAM || finding.related.iter().any(|id| id == rule::UPSTREAM)),
     );
 
-    let also = match change.action_reason {
-        Some(ActionReason::Tainted) => Some(rule::TAINTED),
-        Some(ActionReason::Requested) => Some(rule::REQUESTED),
-        Some(ActionReason::Triggers) => Some(rule::TRIGGERED),
-        _ => None,
-    };
-    if let Some(id) = also {
+    if let Some(id) = rule::for_reason(change.action_reason) {
         let reason = kb.rule(id)?;
         finding.cautions.push(format!("It would be replaced even without this change. {}.", reason.entry.title));
         finding.absorb(Finding::from_known(&reason, &Values::of(change), severity));
     }
     if let (Some(_), Some(cause)) = (&case.drift, causes.iter().find(|cause| !cause.is_unknown())) {
-        let mut drift = Finding::from_known(&*kb.rule(rule::DRIFT)?, &values(change, cause), severity);
+        let mut drift = Finding::from_known(&*kb.rule(rule::DRIFT)?, &Values::of_cause(change, cause), severity);
         finding.workarounds.splice(..0, drift.workarounds.drain(..));
         finding.absorb(drift);
     }
@@ -83,10 +77,7 @@ pub fn curated(
     cause: &Cause<'_>,
     versions: &Versions,
 ) -> Result<Option<(Hit, Standing)>> {
-    let hits = change
-        .resource_type
-        .as_deref()
-        .map_or(Ok(Vec::new()), |name| matching::for_cause(kb, on, name, change, cause))?;
+    let hits = matching::for_cause(kb, on, change, cause)?;
     Ok(Standing::of_best(hits, change.address.as_deref(), Some(change), versions))
 }
 
@@ -111,7 +102,7 @@ fn answer(
     severity: Severity,
     versions: &Versions,
 ) -> Result<(Finding, Standing)> {
-    let values = values(change, cause);
+    let values = Values::of_cause(change, cause);
     if let Some((hit, standing)) = curated(kb, On::Replace, change, cause, versions)? {
         return Ok((Finding::from_known(&hit.known, &values.with_attribute(&hit.attribute), severity), standing));
     }
@@ -173,10 +164,6 @@ fn ask_for_header(kb: &Kb, fragment: &ResourceChange, finding: &mut Finding) -> 
     }
     finding.ask.insert(0, "Can you include the `# ... must be replaced` line above these lines?".to_owned());
     Ok(())
-}
-
-fn values<'a>(change: &'a ResourceChange, cause: &Cause<'_>) -> Values<'a> {
-    Values::of(change).with_attribute(&cause.path).with("ignore", Some(&cause.reference()))
 }
 
 /// The nearest marker line for a cause: on it, inside it, or on the block around it.

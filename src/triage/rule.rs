@@ -1,5 +1,6 @@
 //! The ids of the general rules, whose words are in `kb/rules.toml`, and how an entry's or rule's words enter a finding.
 
+use tftriage_grammar::ActionReason;
 use tftriage_kb::{Known, Origin, Severity, Verdict};
 
 use super::{
@@ -21,11 +22,21 @@ pub const FORCED: &str = "forced-replacement";
 pub const LOST_STATE: &str = "lost-state";
 pub const MOVED: &str = "moved-address";
 pub const NAME_RESERVED: &str = "name-reserved";
-pub const REQUESTED: &str = "replace-requested";
-pub const TAINTED: &str = "tainted";
-pub const TRIGGERED: &str = "replace-triggered";
+const REQUESTED: &str = "replace-requested";
+const TAINTED: &str = "tainted";
+const TRIGGERED: &str = "replace-triggered";
 pub const UNKNOWN_ERROR: &str = "unknown-error";
 pub const UPSTREAM: &str = "unknown-upstream";
+
+/// The rule for a header's reason to replace a resource whatever its attributes do.
+pub fn for_reason(reason: Option<ActionReason>) -> Option<&'static str> {
+    match reason? {
+        ActionReason::Tainted => Some(TAINTED),
+        ActionReason::Requested => Some(REQUESTED),
+        ActionReason::Triggers => Some(TRIGGERED),
+        _ => None,
+    }
+}
 
 impl Finding {
     /// A finding in the words of an entry or rule. `severity` holds unless the entry gives its own.

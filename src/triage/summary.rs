@@ -18,7 +18,7 @@ pub struct Reading {
     /// How many resources the `Plan:` lines destroy.
     counted_destroys: usize,
     partial: bool,
-    /// A plan has no `Plan:` line, or a resource in it is cut short.
+    /// A plan has no `Plan:` line.
     open_ended: bool,
     first_unparsed: Option<usize>,
 }

@@ -3,7 +3,7 @@
 //! Backslashes are not enough: forges look for mentions, issue numbers and commit hashes in the rendered text, and skip
 //! only code. So every word that is not plainly a word or a number goes in a code span.
 
-use crate::report::printable;
+use crate::{report::printable, triage::shorten};
 
 /// Longer texts are cut, in characters.
 const LONGEST_PROSE: usize = 1500;
@@ -107,10 +107,7 @@ fn longest_backticks(text: &str) -> usize {
 
 /// The text with single spaces, cut to `longest` characters.
 fn one_line(text: &str, longest: usize) -> String {
-    let mut line = printable(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned();
-    if let Some((end, _)) = line.char_indices().nth(longest) {
-        line.replace_range(end.., "...");
-    }
+    let line = shorten(&printable(&text.split_whitespace().collect::<Vec<_>>().join(" ")), longest);
     // A span then never needs more than two backticks, so a line that starts with one cannot be taken for a fence.
     line.replace("``", "`\u{200b}`").replace("``", "`\u{200b}`")
 }
