@@ -8,11 +8,8 @@ use tftriage_kb::{
     path::{covers, overlaps},
 };
 
-use super::{AttributePage, Hit, Kind, Reader, Timeline, entry, measurements::Measurements};
-use crate::{
-    report::wording,
-    triage::{Verdict, reference::describe_fix},
-};
+use super::{AttributePage, Hit, Kind, Reader, Timeline, entry, measurements::Measurements, wording};
+use crate::triage::{Verdict, reference::describe_fix};
 
 pub fn page(kb: &Kb, resource_type: &str, path: &str, reader: &Reader<'_>) -> Result<AttributePage> {
     let measurements = Measurements::new(kb, resource_type, reader.versions)?;

@@ -9,6 +9,7 @@ mod measurements;
 mod names;
 mod query;
 mod resource;
+pub(crate) mod wording;
 
 use tftriage_kb::{Kb, Result, Target};
 

@@ -8,10 +8,10 @@ mod redacted;
 pub(crate) mod sarif;
 pub mod text;
 pub(crate) mod upgrade;
-pub(crate) mod wording;
 
 use std::borrow::Cow;
 
+pub(crate) use crate::lookup::wording;
 pub use crate::triage::is_code;
 
 /// Text that is safe in a terminal: control characters other than the line feed, and those that reorder text, become `?`.

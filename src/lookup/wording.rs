@@ -3,10 +3,8 @@
 use tftriage_facts::{Direction, FactKind, Outcome};
 use tftriage_kb::{ReleaseFact, Transition};
 
-use crate::{
-    lookup::{Forcing, Releases},
-    triage::reference::describe_fix,
-};
+use super::{Forcing, Releases};
+use crate::triage::reference::describe_fix;
 
 /// What a change does: "forces replacement".
 pub fn outcome(outcome: Outcome) -> &'static str {
