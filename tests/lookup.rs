@@ -57,6 +57,16 @@ fn a_type_lists_what_forces_replacement_in_one_release() {
 }
 
 #[test]
+fn a_type_lists_an_attribute_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let atlas = "atlas\t1\nprovider\teta\nbuild\t1.0.0\tfull\nresource\teta_bin\n\
+        \tlids\tchange\tin-place:1.0.0-\n\tlids\tadd\tdepends:1.0.0-\n\tlids\tremove\treplace:1.0.0-\n";
+    std::fs::write(folder.path().join("eta.atlas"), atlas).unwrap();
+    let printed = stdout(&["lookup", "eta_bin", "--kb", folder.path().to_str().unwrap()], "");
+    assert!(printed.ends_with("Forces replacement\n  lids  only add (for some values); remove\n"), "{printed}");
+}
+
+#[test]
 fn an_attribute_gives_no_more_precision_than_was_measured() {
     let timeline = |id| answer(&[id, "--provider", "zeta=2.5.0"])["best"]["timelines"][0].clone();
     let (shape, tier) = (timeline("zeta_crate.shape"), timeline("zeta_crate.tier"));

@@ -51,13 +51,20 @@ pub fn note(note: &ReleaseFact) -> &'static str {
 
 /// Which changes of an attribute force replacement, how surely, and until when.
 pub fn forcing(forcing: &Forcing) -> String {
-    let ways = directions(&forcing.directions);
-    let mut words = if forcing.every_direction { ways } else { format!("only {ways}") };
-    match forcing.outcome {
-        Some(Outcome::Depends) => words += " (for some values)",
-        None => words += " (perhaps: not measured in this release)",
-        Some(_) => {}
-    }
-    words.extend(forcing.fix.as_ref().map(|fix| format!("; in place from {}", describe_fix(fix))));
-    words
+    forcing_together(std::slice::from_ref(forcing))
+}
+
+/// [`forcing`] for all that is known of one attribute: "only add (for some values); remove".
+pub fn forcing_together(all: &[Forcing]) -> String {
+    let clause = |forcing: &Forcing| {
+        let doubt = match forcing.outcome {
+            Some(Outcome::Depends) => " (for some values)",
+            None => " (perhaps: not measured in this release)",
+            Some(_) => "",
+        };
+        let fix = forcing.fix.as_ref().map(|fix| format!(": in place from {}", describe_fix(fix))).unwrap_or_default();
+        format!("{}{doubt}{fix}", directions(&forcing.directions))
+    };
+    let only = if all.iter().all(|forcing| forcing.every_direction) { "" } else { "only " };
+    format!("{only}{}", all.iter().map(clause).collect::<Vec<_>>().join("; "))
 }

@@ -79,7 +79,7 @@ fn resource(page: &ResourcePage) -> Vec<Block> {
     vec![
         Block::Title { text: page.id.clone(), id: None },
         Block::Paragraph(page.summary.clone()),
-        list("Forces replacement", page.forcing.iter().map(forcing)),
+        list("Forces replacement", forcing(&page.forcing)),
         Block::list("Measured changes, newest first", changes, FEW_ROWS, EVERYTHING),
         list("Known issues", page.entries.iter().map(hit)),
         release_notes(&page.release_notes),
@@ -91,7 +91,7 @@ fn attribute(page: &AttributePage) -> Vec<Block> {
         Block::Title { text: page.id.clone(), id: None },
         Block::Paragraph(page.summary.clone()),
         list(&format!("Measured in {}", page.provider), page.timelines.iter().map(timeline)),
-        list("Forces replacement inside it", page.inner.iter().map(forcing)),
+        list("Forces replacement inside it", forcing(&page.inner)),
         release_notes(&page.release_notes),
     ];
     if let Some((first, others)) = page.entries.split_first() {
@@ -126,8 +126,10 @@ fn release_notes(notes: &[ReleaseFact]) -> Block {
     Block::list("Release notes, newest first", rows, FEW_ROWS, EVERYTHING)
 }
 
-fn forcing(forcing: &Forcing) -> Row {
-    Row::new(&forcing.attribute, wording::forcing(forcing))
+/// One row for each attribute.
+fn forcing(all: &[Forcing]) -> impl Iterator<Item = Row> {
+    all.chunk_by(|a, b| a.attribute == b.attribute)
+        .map(|own| Row::new(&own[0].attribute, wording::forcing_together(own)))
 }
 
 fn hit(hit: &Hit) -> Row {
