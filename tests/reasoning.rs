@@ -193,6 +193,20 @@ fn severity_follows_what_is_lost() {
 }
 
 #[test]
+fn the_headline_names_two_losses_and_counts_more() {
+    let rename = |attribute| format!("~ {attribute} = \"old-group\" -> \"new-group\" # forces replacement");
+    let group = replaced("azurerm_resource_group.g", &rename("name"));
+    let account = |name| replaced(&format!("azurerm_storage_account.{name}"), &rename("resource_group_name"));
+    for (text, lost) in [
+        (account("a") + &group, "a resource group and a storage account"),
+        (account("a") + &account("b"), "a storage account and another like it"),
+        (account("a") + &account("b") + &group, "a resource group, and 2 more holding data or serving traffic"),
+    ] {
+        assert_eq!(report(&text)["headline"], format!("Do not apply: this plan destroys {lost}."));
+    }
+}
+
+#[test]
 fn an_all_clear_claims_no_more_than_was_read() {
     let create = resource("acme_box.a", "will be created", "+", "+ name = \"blue\"");
     let healthy = report(&format!("{create}Plan: 1 to add, 0 to change, 0 to destroy.\n"));

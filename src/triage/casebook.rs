@@ -9,6 +9,7 @@ use super::{
     Affected, Evidence, Relation, address,
     cause::{self, Cause},
     knock_on::{self, Upstream},
+    losses::Losses,
     matching, moves,
 };
 
@@ -46,8 +47,7 @@ pub struct Case {
     pub drift: Option<Evidence>,
     pub others: Vec<Affected>,
     pub count: usize,
-    /// What is lost with those that hold data or serve traffic: the first one's stake, and how many there are.
-    pub stake: Option<(Stake, usize)>,
+    pub losses: Losses,
 }
 
 pub enum Kind {
@@ -176,7 +176,7 @@ impl Casebook {
             self.overflow += 1;
             return Ok(None);
         }
-        let (case, stake) = (self.cases.len(), stake_of(kb, change)?.map(|stake| (stake, 1)));
+        let (case, losses) = (self.cases.len(), Losses::of(stake_of(kb, change)?, 1));
         let (excerpts, others, unit) = (Vec::new(), Vec::new(), plan.unit.clone());
         self.cases.push(Case {
             kind,
@@ -187,7 +187,7 @@ impl Casebook {
             drift,
             others,
             count: 1,
-            stake,
+            losses,
         });
         self.by_signature.insert(signature, case);
         self.index(change, Some(case));
@@ -214,9 +214,7 @@ impl Casebook {
             return Ok(());
         }
         case.count += 1;
-        if let Some(stake) = stake_of(kb, change)? {
-            case.stake.get_or_insert((stake, 0)).1 += 1;
-        }
+        case.losses.add(&Losses::of(stake_of(kb, change)?, 1));
         if self.listed < MOST_LISTED {
             self.listed += 1;
             let address = change.address.clone().or_else(|| change.resource_type.clone()).unwrap_or_default();

@@ -204,7 +204,7 @@ impl Group {
                 );
                 let mut conflict = by_rule(rule::CREATE_FIRST)?;
                 // Renaming deletes the live object too, so it is not suggested where that loses something.
-                conflict.workarounds.retain(|_| case.stake.is_none());
+                conflict.workarounds.retain(|_| case.losses.first().is_none());
                 if !finding.cautions.contains(&caution) {
                     finding.cautions.insert(0, caution);
                 }

@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 
 use tftriage_grammar::{ActionReason, ResourceChange, Versions};
-use tftriage_kb::{Kb, On, Result, Severity, Stake};
+use tftriage_kb::{Kb, On, Result, Severity};
 
 use super::{
     Confidence, Evidence, Finding, Relation, address,
     casebook::{Case, Casebook, Kind},
     cause,
     fill::{self, Values},
+    losses::Losses,
     matching,
     moves::{Move, Shift},
     replacement, rule,
@@ -26,12 +27,12 @@ pub struct Explained {
     pub finding: Finding,
     /// False if it probably follows from another replacement in the plan.
     pub is_root: bool,
-    pub stake: Option<(Stake, usize)>,
+    pub losses: Losses,
 }
 
 impl Explained {
     pub fn order(&self) -> impl Ord + use<> {
-        (!self.is_root, Reverse(self.finding.severity), self.stake.as_ref().map(|(stake, _)| stake.holds), self.case)
+        (!self.is_root, Reverse(self.finding.severity), self.losses.first().map(|stake| stake.holds), self.case)
     }
 }
 
@@ -40,7 +41,7 @@ pub fn cases(kb: &Kb, book: &Casebook, versions: &Versions) -> Result<Vec<Explai
     let mut explained = Vec::new();
     for (position, case) in book.cases.iter().enumerate() {
         let change = &case.change;
-        let severity = if case.stake.is_some() { Severity::Critical } else { Severity::Warning };
+        let severity = if case.losses.first().is_some() { Severity::Critical } else { Severity::Warning };
         let by_rule =
             |id| -> Result<Finding> { Ok(Finding::from_known(&*kb.rule(id)?, &Values::of(change), severity)) };
         let finding = match &case.kind {
@@ -69,7 +70,7 @@ pub fn cases(kb: &Kb, book: &Casebook, versions: &Versions) -> Result<Vec<Explai
             let waits_for_resource =
                 matches!(&case.kind, Kind::Forced(upstream) if !upstream.is_read && !upstream.candidates.is_empty());
             let is_root = !(waits_for_resource && finding.id == rule::UPSTREAM);
-            explained.push(Explained { case: position, finding, is_root, stake: case.stake.clone() });
+            explained.push(Explained { case: position, finding, is_root, losses: case.losses.clone() });
         }
     }
     Ok(explained)

@@ -7,6 +7,7 @@ use super::{
     casebook::{self, Casebook, Kind},
     cause,
     errors::Errors,
+    losses::Losses,
 };
 
 /// Only this many fragments of one input are looked up, by this many of their paths, among this many named types.
@@ -43,7 +44,7 @@ pub fn resource_types(kb: &Kb, book: &mut Casebook, errors: &Errors, context: &C
         }
         if let [only] = &fitting[..] {
             (case.change.resource_type, case.type_inferred) = (Some(only.clone()), true);
-            case.stake = casebook::stake_of(kb, &case.change)?.map(|stake| (stake, case.count));
+            case.losses = Losses::of(casebook::stake_of(kb, &case.change)?, case.count);
         }
     }
     Ok(())

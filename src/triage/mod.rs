@@ -13,6 +13,7 @@ mod finding;
 mod infer;
 mod installed;
 mod knock_on;
+mod losses;
 mod matching;
 mod measured;
 mod moves;
@@ -86,7 +87,7 @@ impl<'kb> Triage<'kb> {
         let mut failures = self.errors.explain(kb, &self.book, &mut explained, &context.versions)?;
         explained.retain(|case| !kb.is_ignored(&case.finding.id));
         explained.sort_by_key(explain::Explained::order);
-        let stakes = summary::Stakes::of(&explained);
+        let losses = summary::critical_losses(&explained);
 
         let mut findings: Vec<_> = explained.into_iter().map(|case| (case.is_root, case.finding)).collect();
         failures.extend(self.read.hidden_destruction(kb)?);
@@ -105,7 +106,7 @@ impl<'kb> Triage<'kb> {
         Ok(Report {
             format_version: "1".to_owned(),
             source: source.to_owned(),
-            headline: self.read.headline(&findings, &stakes),
+            headline: self.read.headline(&findings, &losses),
             notes: self.read.notes(&findings, context, overflow),
             read: self.read.tally,
             findings,

@@ -8,6 +8,7 @@ use super::{
     casebook::{self, MOST_CASES},
     explain::Explained,
     fill::Values,
+    losses::Losses,
     rule,
 };
 
@@ -23,15 +24,11 @@ pub struct Reading {
     first_unparsed: Option<usize>,
 }
 
-/// What the critical findings destroy: the first one's noun, and how many such resources there are.
-pub struct Stakes(Option<(String, usize)>);
-
-impl Stakes {
-    pub fn of(explained: &[Explained]) -> Self {
-        let critical = explained.iter().filter(|case| case.finding.severity == Severity::Critical);
-        let stakes: Vec<_> = critical.filter_map(|case| case.stake.as_ref()).collect();
-        Self(stakes.first().map(|(first, _)| (first.noun.clone(), stakes.iter().map(|(_, count)| count).sum())))
-    }
+/// What the critical findings destroy.
+pub fn critical_losses(explained: &[Explained]) -> Losses {
+    let mut all = Losses::default();
+    explained.iter().filter(|case| case.finding.severity == Severity::Critical).for_each(|case| all.add(&case.losses));
+    all
 }
 
 impl Reading {
@@ -74,15 +71,11 @@ impl Reading {
         Ok(Some(Finding { verdict: Verdict::CauseUnknown, count: self.counted_destroys, ..finding }))
     }
 
-    pub fn headline(&self, findings: &[Finding], stakes: &Stakes) -> String {
+    pub fn headline(&self, findings: &[Finding], losses: &Losses) -> String {
         let Tally { create, update, errors, .. } = self.tally;
         let has = |severity| findings.iter().any(|finding| finding.severity == severity);
-        match &stakes.0 {
-            Some((noun, 1)) => format!("Do not apply: this plan destroys {noun}."),
-            Some((noun, count)) => format!(
-                "Do not apply: this plan destroys {noun}, and {} more holding data or serving traffic.",
-                count - 1
-            ),
+        match losses.in_words() {
+            Some(lost) => format!("Do not apply: this plan destroys {lost}."),
             None if has(Severity::Critical) => {
                 "Do not apply or retry before you have read this: data or traffic is at risk.".to_owned()
             }
