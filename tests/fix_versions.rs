@@ -155,3 +155,15 @@ fn an_ignored_entry_gives_way_to_the_atlas() {
     let report = common::diagnose(&["--kb", "tests/fixtures/acme", "--ignore", "acme-box-cache"], &text);
     assert_eq!([&report["findings"][0]["id"], &report["findings"][0]["basis"]], ["acme_box.labels", "measured"]);
 }
+
+#[test]
+fn a_marker_on_a_map_counts_for_its_keys_but_not_for_parts_of_an_object() {
+    let id = |inside| finding("", &format!("~ labels = {{ # forces replacement\n{inside}\n}}"), None)["id"].take();
+    assert_eq!(id("+ \"cache\" = \"on\""), "acme-box-cache");
+    assert_eq!(id("+ cache = {\n+ size = 2\n}"), "acme_box.labels");
+
+    let marked = |name| format!("~ {name} = {{\n~ spec = {{\n~ size = 1 -> 2\n}}\n}} # forces replacement\n");
+    let text = format!("-/+ resource \"kubernetes_manifest\" \"a\" {{\n{}{}}}\n", marked("manifest"), marked("object"));
+    let found = common::diagnose(&[], &text)["findings"][0].take();
+    assert!(found["id"] == "kubernetes-manifest-no-schema" && !found.to_string().contains("free-form"), "{found:#}");
+}

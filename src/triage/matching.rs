@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, rc::Rc};
 
 use tftriage_facts::Direction;
-use tftriage_grammar::{Action, Document, Node, ResourceChange, Sign, Value, Versions};
+use tftriage_grammar::{Action, Document, Kind, Node, ResourceChange, Sign, Value, Versions};
 use tftriage_kb::{
     Condition, Kb, Known, Match, On, Origin, Pattern, Result, normalise,
     path::{covers, overlaps},
@@ -171,11 +171,27 @@ fn attribute_matches(matcher: &Match, attribute: &str, change: &ResourceChange, 
             || attribute != cause.path && !cause.is_unknown() && outer().iter().all(whole) && fits(&outer())
     } else if covers(&cause.path, attribute) {
         let inner = cause.inner_marked();
-        let related = |marked: &Cause<'_>| overlaps(&marked.path, attribute);
-        (inner.is_empty() || inner.iter().any(related)) && fits(&cause::nodes_at(change, attribute))
+        let nodes = cause::nodes_at(change, attribute);
+        let is_at_fault = if inner.is_empty() {
+            nodes.iter().any(|node| !is_deep_in_marked_object(*node, cause))
+        } else {
+            inner.iter().any(|marked| overlaps(&marked.path, attribute))
+        };
+        is_at_fault && fits(&nodes)
     } else {
         false
     }
+}
+
+/// The marker of a changed map may be for any of its keys, but that of an object does not single out a part of it.
+fn is_deep_in_marked_object(node: Node<'_>, cause: &Cause<'_>) -> bool {
+    let [outer] = cause.nodes[..] else { return false };
+    let is_key = node.kind() != Kind::Map && node.parent().is_some_and(|parent| cause::path_of(parent) == cause.path);
+    outer.kind() == Kind::Map
+        && outer.name().is_some()
+        && outer.sign() == Sign::Update
+        && outer.marker().is_some()
+        && !is_key
 }
 
 fn is_allowed(movement: Movement, allowed: &[Direction]) -> bool {
