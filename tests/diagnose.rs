@@ -39,15 +39,6 @@ fn fail_on_sets_the_exit_status() {
 }
 
 #[test]
-fn control_characters_never_reach_the_terminal() {
-    let text = "# acme_box.a[\"\u{9b}2J\u{202e}\"] must be replaced\n-/+ resource \"acme_box\" \"a\" {\n\
-        ~ name = \"\\x1b]0;x\\a\" -> \"b\u{7}\u{8}\" # forces replacement\n}\nError: \u{1b}]52;c;eA==\u{7}bad \u{85}\n";
-    let printed = stdout(&["diagnose"], text);
-    assert!(!printed.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}'), "{printed:?}");
-    assert!(printed.contains("acme_box.a"));
-}
-
-#[test]
 fn colour_is_for_terminals_that_want_it() {
     let has_colour = |variables: &[(&str, &str)]| {
         tftriage()

@@ -115,8 +115,10 @@ fn for_diagnostic(diagnostic: &Diagnostic) -> Option<Draft> {
     let template = triage::template(&triage::message_text(diagnostic));
     let words: Vec<_> = template.split(' ').collect();
     // Names and ids differ from one report to the next.
-    let runs =
-        words.split(|word| word.contains(['*', '"', '(', ')', '/']) || word.contains('.') && !word.ends_with('.'));
+    let runs = words.split(|word| {
+        word.contains(|c: char| !c.is_ascii_graphic() || "*\"()/".contains(c))
+            || word.contains('.') && !word.ends_with('.')
+    });
     let mut phrases: Vec<_> = runs
         .filter(|run| !run.is_empty())
         .take(3 * PHRASES)

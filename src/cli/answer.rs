@@ -4,7 +4,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::report::outline::{self, Block};
+use crate::report::{
+    outline::{self, Block},
+    write_json,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -24,7 +27,7 @@ impl Format {
                 outline::write_text(&mut out, &blocks())?;
                 out.flush()?;
             }
-            Self::Json => writeln!(io::stdout(), "{}", serde_json::to_string_pretty(answer)?)?,
+            Self::Json => write_json(io::stdout(), &serde_json::to_string_pretty(answer)?)?,
             Self::Markdown => write!(io::stdout(), "{}", outline::markdown(&blocks()))?,
         }
         Ok(())

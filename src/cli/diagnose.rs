@@ -1,7 +1,7 @@
 //! `tftriage diagnose`.
 
 use std::{
-    io::{self, BufWriter, IsTerminal, StdoutLock, Write},
+    io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
 };
 
@@ -101,8 +101,8 @@ impl Arguments {
             let position = (paths.len() > 1).then_some(position);
             unless_pipe_is_closed(match self.format {
                 Format::Text => print_text(&report, position),
-                Format::Json => print_json(|out| serde_json::to_writer_pretty(out, &report)),
-                Format::Jsonl => print_json(|out| serde_json::to_writer(out, &report)),
+                Format::Json => report::write_json(io::stdout().lock(), &serde_json::to_string_pretty(&report)?),
+                Format::Jsonl => report::write_json(io::stdout().lock(), &serde_json::to_string(&report)?),
                 Format::Markdown => print_reply(&report, position, redactor),
                 Format::Sarif => {
                     redactor.iter_mut().for_each(|redactor| redactor.report(&mut report));
@@ -111,7 +111,10 @@ impl Arguments {
             })?;
         }
         if self.format == Format::Sarif {
-            unless_pipe_is_closed(print_json(|out| serde_json::to_writer_pretty(out, &log.finish())))?;
+            unless_pipe_is_closed(report::write_json(
+                io::stdout().lock(),
+                &serde_json::to_string_pretty(&log.finish())?,
+            ))?;
         }
         Ok(status)
     }
@@ -143,7 +146,7 @@ fn diagnose(
 fn print_text(report: &Report, position: Option<usize>) -> io::Result<()> {
     let mut out = super::styled_stdout();
     if let Some(position) = position {
-        writeln!(out, "{}==> {} <==", if position == 0 { "" } else { "\n" }, report::printable(&report.source))?;
+        writeln!(out, "{}==> {} <==", if position == 0 { "" } else { "\n" }, report::printable_line(&report.source))?;
     }
     report::text::write(&mut out, report)?;
     out.flush()
@@ -160,13 +163,6 @@ fn print_reply(report: &Report, position: Option<usize>, mut redactor: Option<Re
         None => markdown::unredacted_reply(report),
     };
     out.write_all(reply.as_bytes())
-}
-
-fn print_json(write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> serde_json::Result<()>) -> io::Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    write(&mut out)?;
-    writeln!(out)?;
-    out.flush()
 }
 
 /// A reader who closes the pipe early still gets the exit status.

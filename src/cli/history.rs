@@ -202,10 +202,7 @@ impl Arguments {
                     "export writes JSON Lines of all selected logs"
                 );
                 let mut out = BufWriter::new(io::stdout().lock());
-                history.export(filter, |log| {
-                    serde_json::to_writer(&mut out, &log)?;
-                    Ok(writeln!(out)?)
-                })?;
+                history.export(filter, |log| Ok(report::write_json(&mut out, &serde_json::to_string(&log)?)?))?;
                 Ok(out.flush()?)
             }
         }?;
@@ -255,7 +252,7 @@ impl Arguments {
         match self.format {
             Format::Table => table(&mut out)?,
             Format::Csv => print::csv(&mut out, csv)?,
-            Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(json)?)?,
+            Format::Json => report::write_json(&mut out, &serde_json::to_string_pretty(json)?)?,
         }
         Ok(out.flush()?)
     }

@@ -61,14 +61,8 @@ impl Arguments {
             Command::Check { paths } => status = check(&mut out, self.knowledge.settings()?.0, paths)?,
             Command::New { from } => {
                 let draft = authoring::draft(&self.knowledge.load()?.open()?, &read(from)?)?;
-                write!(
-                    out,
-                    "{}",
-                    draft.with_context(|| format!(
-                        "{} shows no replacement, update, deletion or error",
-                        input::name(Some(from))
-                    ))?
-                )?;
+                let nothing = || format!("{} shows no replacement, update, deletion or error", input::name(Some(from)));
+                write!(out, "{}", printable(&draft.with_context(nothing)?))?;
             }
             Command::List => list(&mut out, &self.knowledge.load()?.open()?)?,
             Command::Stats => {

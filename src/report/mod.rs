@@ -1,4 +1,4 @@
-//! Prints a [`Report`](crate::triage::Report). JSON needs no code here, since a report serialises itself.
+//! Prints a [`Report`](crate::triage::Report).
 
 pub(crate) mod document;
 pub(crate) mod lookup;
@@ -9,14 +9,36 @@ pub(crate) mod sarif;
 pub mod text;
 pub(crate) mod upgrade;
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+};
 
 pub(crate) use crate::lookup::wording;
 pub use crate::triage::is_code;
 
 /// Text that is safe in a terminal: control characters other than the line feed, and those that reorder text, become `?`.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe =
-        |c: char| c.is_control() && c != '\n' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if text.contains(is_unsafe) { text.replace('\t', " ").replace(is_unsafe, "?").into() } else { text.into() }
+}
+
+/// [`printable`] for a name or title, which must not start a line of its own.
+pub(crate) fn printable_line(text: &str) -> String {
+    printable(text).replace('\n', " ")
+}
+
+/// Writes JSON and a line feed. JSON may hold some unsafe characters as they are, so those are written as escapes.
+pub(crate) fn write_json(mut out: impl Write, json: &str) -> io::Result<()> {
+    let mut written = 0;
+    for (at, character) in json.char_indices().filter(|(_, character)| is_unsafe(*character)) {
+        write!(out, "{}\\u{:04x}", &json[written..at], u32::from(character))?;
+        written = at + character.len_utf8();
+    }
+    writeln!(out, "{}", &json[written..])
+}
+
+fn is_unsafe(character: char) -> bool {
+    let moves_text =
+        matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    moves_text || character.is_control() && character != '\n'
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::{is_code, printable};
+use super::{is_code, printable, printable_line};
 use crate::triage::{Affected, Confidence, Finding, Relation, Report, Severity, Steps};
 
 pub(super) const WIDTH: usize = 110;
@@ -66,7 +66,7 @@ fn write_finding(out: &mut impl Write, source: &str, finding: &Finding) -> io::R
         Confidence::Likely => " (likely)",
         Confidence::Possible => " (a guess)",
     };
-    let (title, id) = (printable(&finding.title), printable(&finding.id));
+    let (title, id) = (printable_line(&finding.title), printable_line(&finding.id));
     writeln!(out, "{style}{}{style:#}{confidence}: {BOLD}{title}{BOLD:#}  [{id}]", finding.severity)?;
     write_evidence(out, source, finding, level)?;
 
@@ -96,13 +96,13 @@ fn write_evidence(out: &mut impl Write, source: &str, finding: &Finding, level: 
     let subject =
         finding.address.as_ref().or(finding.resource_type.as_ref()).map(|name| format!("  {name}")).unwrap_or_default();
     let unit = finding.unit.as_ref().map(|unit| format!(" in {unit}")).unwrap_or_default();
-    let place = printable(&format!("{source}:{}{subject}{unit}", first.line)).replace('\n', " ");
+    let place = printable_line(&format!("{source}:{}{subject}{unit}", first.line));
 
     let mut evidence: Vec<_> = finding.evidence.iter().collect();
     evidence.sort_by_key(|line| line.line);
     let snippets = evidence.into_iter().map(|line| {
-        let (text, highlight) = (printable(&line.text).replace('\n', " "), printable(&line.highlight));
-        let span = text.find(&*highlight).map_or(0..text.len(), |start| start..start + highlight.len());
+        let (text, highlight) = (printable_line(&line.text), printable_line(&line.highlight));
+        let span = text.find(&highlight).map_or(0..text.len(), |start| start..start + highlight.len());
         Snippet::source(text).line_start(line.line).annotation(AnnotationKind::Primary.span(span).label(&line.label))
     });
     let group = Group::with_level(level).element(Origin::path(place)).elements(snippets);
