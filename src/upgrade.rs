@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tftriage_facts::{Cells, FactKind, Outcome, Version};
 use tftriage_grammar::{Context, Diagnostic, Plan, Sink};
-use tftriage_kb::{Kb, Known, Range, ReleaseFact, Result, Transition, nearest, path::covers};
+use tftriage_kb::{Kb, Known, Match, Range, ReleaseFact, Result, Transition, nearest, path::covers};
 
 use crate::{
     lookup::{self, Change, Releases},
@@ -287,17 +287,21 @@ impl Scope<'_> {
         self.resource_types.is_none_or(|types| types.contains(name))
     }
 
-    /// An entry whose matches name no type concerns those in its title, or else any.
+    /// A match that names no type concerns those in its entry's title, or else any.
     fn has_entry(&self, known: &Known) -> Result<bool> {
         let Some(types) = self.resource_types else { return Ok(true) };
-        let entry = &known.entry;
-        if entry.resource_types().is_empty() {
-            for word in entry.title.split([' ', ',']) {
-                if self.kb.is_resource_type(word)? {
-                    return Ok(types.iter().any(|name| entry.title.contains(name)));
-                }
-            }
+        let title: Vec<_> = known.entry.title.split([' ', ',']).collect();
+        let mut title_names_type = false;
+        for word in &title {
+            title_names_type |= self.kb.is_resource_type(word)?;
         }
-        Ok(types.iter().any(|name| entry.matches.iter().any(|matcher| matcher.covers_type(name))))
+        let concerns = |matcher: &Match, name: &str| {
+            if matcher.resource.is_empty() && title_names_type {
+                title.contains(&name)
+            } else {
+                matcher.covers_type(name)
+            }
+        };
+        Ok(types.iter().any(|name| known.entry.matches.iter().any(|matcher| concerns(matcher, name))))
     }
 }

@@ -61,6 +61,15 @@ fn a_plan_narrows_it() {
 }
 
 #[test]
+fn an_error_that_names_no_type_concerns_the_one_in_its_title() {
+    let is_listed = |name: &str| {
+        let answer = upgrade(&["aws", "4.67.0", "5.0.0", "--for", "-"], &format!("resource \"{name}\" \"a\" {{\n}}\n"));
+        names(&answer, "introduced").contains(&"aws-v5-elasticache-arguments-renamed")
+    };
+    assert!(is_listed("aws_elasticache_replication_group") && !is_listed("aws_lb"));
+}
+
+#[test]
 fn a_provider_may_be_named_by_address_or_as_its_beta() {
     for (name, component) in [("registry.terraform.io/corp/Zeta", "zeta"), ("corp/zeta-beta", "zeta-beta")] {
         let answer = upgrade(&[name, "v1.0.0", "2.0.0"], "");
