@@ -2,9 +2,9 @@
 
 use crate::context::ContextBuilder;
 use crate::read::{Findings, Units};
-use crate::syntax::landmark::{Landmark, landmark};
+use crate::syntax::scan;
 use crate::syntax::text::clip;
-use crate::unwrap::Unwrapper;
+use crate::unwrap::{Unwrapper, is_bare};
 use crate::{Limit, Line, limits, prefilter};
 
 /// Takes the findings that are ready.
@@ -21,35 +21,28 @@ impl Lane {
         Self { unwrapper: Unwrapper::default(), units: Units::new(prose_bytes), lines_read }
     }
 
-    /// Cuts `lines` where plans start, and reads each later part on a thread with a new lane. That lane takes over if
-    /// this one arrives at the cut with nothing open. Otherwise its work is dropped and the part is read again.
-    pub fn read_on_threads(&mut self, lines: &str, threads: usize, deliver: Deliver<'_>) {
-        let parts = split_at_plans(lines, if self.unwrapper.is_as_new() { threads } else { 1 });
-        let (prose_bytes, mut lines_read) = (self.units.findings.context.prose_room(), self.lines_read);
-        std::thread::scope(|scope| {
-            let mut forks = Vec::new();
-            for (&before, &part) in parts.iter().zip(&parts[1..]) {
-                lines_read += count_lines(before);
-                let fork = move || {
-                    let mut lane = Self::new(prose_bytes, lines_read);
-                    lane.read_lines(part, &mut |_| {});
-                    lane
-                };
-                forks.push((part, std::thread::Builder::new().spawn_scoped(scope, fork).ok()));
-            }
-            self.read_lines(parts[0], deliver);
-            for (part, fork) in forks {
-                let fork = fork.map(|fork| fork.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-                match fork.filter(|_| self.unwrapper.is_as_new() && self.units.is_between_plans()) {
-                    Some(fork) => {
-                        let earlier = std::mem::replace(self, fork).finish(deliver);
-                        self.units.findings.context.follow(earlier);
-                        deliver(&mut self.units.findings);
-                    }
-                    None => self.read_lines(part, deliver),
-                }
-            }
-        });
+    pub fn findings(&mut self) -> &mut Findings {
+        &mut self.units.findings
+    }
+
+    pub fn lines_read(&self) -> usize {
+        self.lines_read
+    }
+
+    /// Whether it has met no wrapper that a new lane would have to learn.
+    pub fn is_unwrapped(&self) -> bool {
+        self.unwrapper.is_as_new()
+    }
+
+    /// Goes on with the text that follows, which starts at a plan and was read by a new lane. That lane takes over if
+    /// this one has nothing open. Otherwise its work is dropped and the text is read again.
+    pub fn go_on_with(&mut self, text: &str, later: Self, deliver: Deliver<'_>) {
+        if !self.unwrapper.is_as_new() || !self.units.is_between_plans() {
+            return self.read_lines(text, deliver);
+        }
+        let earlier = std::mem::replace(self, later).finish(deliver);
+        self.units.findings.context.follow(earlier);
+        deliver(&mut self.units.findings);
     }
 
     /// Reads one line, without its `\n`.
@@ -74,13 +67,13 @@ impl Lane {
     }
 
     /// Reads whole lines, and skips those that cannot matter while nothing is open.
-    fn read_lines(&mut self, lines: &str, deliver: Deliver<'_>) {
+    pub fn read_lines(&mut self, lines: &str, deliver: Deliver<'_>) {
         // A log's first lines give its time.
         const READ_FOR_STAMP: usize = 8;
         let (mut at, mut read_up_to) = (0, 0);
         loop {
-            if self.unwrapper.is_transparent() && lines[at..].starts_with("    ") {
-                at = lines.len() - self.units.entries(&lines[at..], &mut self.lines_read).len();
+            if self.unwrapper.is_transparent() {
+                at = lines.len() - self.read_bare_lines(&lines[at..], deliver).len();
             }
             let has_stamp = || self.lines_read >= READ_FOR_STAMP || !self.units.findings.context.wants_stamp();
             if at > read_up_to && self.units.is_idle() && self.unwrapper.is_idle() && has_stamp() {
@@ -93,34 +86,43 @@ impl Lane {
                     at += start;
                 }
             }
-            let Some(length) = memchr::memchr(b'\n', &lines.as_bytes()[at..]) else { break };
+            if at == lines.len() {
+                break;
+            }
+            let length = scan::position(&lines.as_bytes()[at..], |step| scan::one_of(step, b"\n"));
             self.read_line(&lines[at..at + length], deliver);
             at += length + 1;
         }
         deliver(&mut self.units.findings);
     }
-}
 
-fn count_lines(text: &str) -> usize {
-    memchr::memchr_iter(b'\n', text.as_bytes()).count()
-}
-
-/// At most `most` parts of about one size. Each but the first starts with the sentence that starts a plan.
-fn split_at_plans(mut text: &str, most: usize) -> Vec<&str> {
-    const SMALLEST_PART: usize = 128 << 10;
-    let mut parts = Vec::new();
-    for left in (2..=most).rev() {
-        let from = text.len() / left;
-        let window = text.as_bytes().get(from..from + SMALLEST_PART).filter(|_| from >= SMALLEST_PART);
-        let line_starts = memchr::memchr_iter(b'\n', window.unwrap_or_default()).map(|at| from + at + 1);
-        // A rule above the sentence ends a drift report, which belongs to the plan.
-        let starts_plan = |&at: &usize| {
-            matches!(landmark(&text[at..]), Ok((_, Landmark::Preamble))) && !text[..at].ends_with("─\n\n")
-        };
-        let Some(at) = { line_starts }.find(starts_plan) else { break };
-        parts.push(&text[..at]);
-        text = &text[at..];
+    /// Gives the latest reader the lines that the unwrapper would hand on as they are, until it has nothing open.
+    /// Returns the rest.
+    fn read_bare_lines<'a>(&mut self, lines: &'a str, deliver: Deliver<'_>) -> &'a str {
+        let Some((reader, findings)) = self.units.latest() else { return lines };
+        let mut rest = lines;
+        while !reader.is_idle() && !findings.holds_too_much() && findings.ready.is_empty() {
+            if rest.starts_with("    ") {
+                rest = reader.printed_lines(rest, &mut self.lines_read);
+            }
+            let (text, end) = rest.split_at(scan::position(rest.as_bytes(), scan::controls));
+            let Some(after) = end.strip_prefix('\n').or_else(|| end.strip_prefix("\r\n")) else { break };
+            let is_bare = if text.starts_with("    ") { reader.is_inside_value() } else { is_bare(text) };
+            if !is_bare || text.len() >= limits::LINE_BYTES {
+                break;
+            }
+            (rest, self.lines_read) = (after, self.lines_read + 1);
+            reader.line(Line { number: self.lines_read, text }, findings);
+        }
+        if rest.len() < lines.len() {
+            self.unwrapper.passed_bare_lines();
+            self.units.keep_memory_bounded(self.lines_read);
+            deliver(&mut self.units.findings);
+        }
+        rest
     }
-    parts.push(text);
-    parts
+}
+
+pub fn count_lines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }

@@ -5,6 +5,7 @@ pub mod json;
 
 mod build;
 mod context;
+mod crew;
 mod lane;
 mod limits;
 mod lines;
@@ -19,4 +20,4 @@ mod unwrap;
 
 pub use lines::parse_resource;
 pub use model::*;
-pub use parser::{Options, Parser, Sink, parse};
+pub use parser::{Options, Parser, PlanForm, Sink, parse};

@@ -2,7 +2,7 @@
 
 use crate::context::ContextBuilder;
 use crate::read::{Finding, Findings, fingerprint};
-use crate::{Limit, Sink, limits};
+use crate::{Limit, PlanForm, Sink, limits};
 
 pub struct Outlet<S> {
     sink: S,
@@ -15,11 +15,18 @@ impl<S: Sink> Outlet<S> {
         Self { sink, seen: foldhash::HashSet::default(), unparsed_lines: 0 }
     }
 
+    pub fn plan_form(&self) -> PlanForm {
+        self.sink.plan_form()
+    }
+
     pub fn deliver(&mut self, findings: &mut Findings) {
         for finding in findings.ready.drain(..) {
             match finding {
                 Finding::Plan { plan, contents } if self.is_new(contents) => self.sink.plan(plan),
-                Finding::Plan { .. } => {}
+                Finding::WrittenPlan { bytes, contents } if self.is_new(contents) => {
+                    self.sink.plan_json(&findings.written[bytes]);
+                }
+                Finding::Plan { .. } | Finding::WrittenPlan { .. } => {}
                 Finding::Diagnostic { diagnostic, contents, may_repeat } => {
                     let is_new_in_unit = self.is_new(fingerprint((contents, &diagnostic.unit)));
                     // A wrapper's closing report repeats its units' errors without their labels.

@@ -1,11 +1,14 @@
 //! The push parser and the sink that receives its results.
 
-use crate::lane::Lane;
+use crate::crew::{Crew, Part, Read, last_plan_start};
+use crate::lane::{Lane, count_lines};
 use crate::outlet::Outlet;
 use crate::syntax::text::clip;
 use crate::{Context, Diagnostic, Document, Plan, SourceLine, limits};
 
-const BYTES_PER_THREAD: usize = 1 << 20;
+/// A part that goes to another thread has about this size, or up to the largest if its plans are long.
+const PART_BYTES: usize = 512 << 10;
+const LARGEST_PART: usize = 2 << 20;
 
 /// Reads a whole text.
 pub fn parse(text: &str) -> Document {
@@ -19,8 +22,12 @@ pub struct Parser<S> {
     outlet: Outlet<S>,
     lane: Lane,
     threads: usize,
-    /// Text that waits until there is enough of it to share among threads.
+    /// Started by the first part that it can take.
+    crew: Option<Crew>,
+    /// Text that waits until there is enough of it for a part.
     backlog: String,
+    /// The number of lines before the backlog, if that starts at a plan.
+    lines_before_backlog: Option<usize>,
     /// The start of a line whose end has not been pushed yet.
     partial: String,
 }
@@ -29,7 +36,15 @@ impl<S: Sink> Parser<S> {
     /// Starts an input.
     pub fn new(sink: S, options: Options) -> Self {
         let (outlet, lane, threads) = (Outlet::new(sink), Lane::new(options.prose_bytes, 0), options.threads);
-        Self { outlet, lane, threads, backlog: String::new(), partial: String::new() }
+        Self {
+            outlet,
+            lane,
+            threads,
+            crew: None,
+            backlog: String::new(),
+            lines_before_backlog: None,
+            partial: String::new(),
+        }
     }
 
     /// Reads the next piece. It may end anywhere, also inside a line.
@@ -37,12 +52,12 @@ impl<S: Sink> Parser<S> {
         if self.threads <= 1 {
             return self.read(text);
         }
-        let block_bytes = self.threads * BYTES_PER_THREAD;
         while !text.is_empty() {
-            let (start, rest) = text.split_at(text.ceil_char_boundary(block_bytes - self.backlog.len()));
+            let steps = self.backlog.len() / PART_BYTES;
+            let (start, rest) = text.split_at(text.ceil_char_boundary((steps + 1) * PART_BYTES - self.backlog.len()));
             self.backlog.push_str(start);
-            if self.backlog.len() >= block_bytes {
-                self.read_backlog();
+            if self.backlog.len() / PART_BYTES > steps {
+                self.cut_backlog(steps * PART_BYTES);
             }
             text = rest;
         }
@@ -50,7 +65,8 @@ impl<S: Sink> Parser<S> {
 
     /// Ends the input, sends what was still open and then the [`Context`], and gives the sink back.
     pub fn finish(mut self) -> S {
-        self.read_backlog();
+        let backlog = std::mem::take(&mut self.backlog);
+        self.read(&backlog);
         if !self.partial.is_empty() {
             self.read_partial();
         }
@@ -58,19 +74,47 @@ impl<S: Sink> Parser<S> {
         self.outlet.finish(context)
     }
 
-    fn read_backlog(&mut self) {
-        let mut backlog = std::mem::take(&mut self.backlog);
-        self.read(&backlog);
-        backlog.clear();
-        self.backlog = backlog;
+    /// Hands on the backlog up to its last plan, which is looked for after `from`.
+    fn cut_backlog(&mut self, from: usize) {
+        let cut = last_plan_start(&self.backlog, from);
+        if cut.is_none() && self.lines_before_backlog.is_some() && self.backlog.len() < LARGEST_PART {
+            return;
+        }
+        let mut text = std::mem::replace(&mut self.backlog, String::with_capacity(PART_BYTES + 4));
+        let end = cut.unwrap_or(text.len());
+        self.backlog.push_str(&text[end..]);
+        text.truncate(end);
+        let lines_before = self.lines_before_backlog.filter(|_| cut.is_some() && self.lane.is_unwrapped());
+        if lines_before.is_some() && self.crew.is_none() {
+            self.crew = Crew::new(self.threads);
+        }
+        let (Some(lines_before), Some(crew)) = (lines_before, &mut self.crew) else {
+            self.read(&text);
+            self.lines_before_backlog = cut.map(|_| self.lane.lines_read());
+            return;
+        };
+        self.lines_before_backlog = Some(lines_before + count_lines(&text));
+        let (prose_bytes, form) = (self.lane.findings().context.prose_room(), self.outlet.plan_form());
+        crew.give(Part { text, lines_before, prose_bytes, form });
+        if crew.is_busy() {
+            self.take_part();
+        }
+    }
+
+    /// Goes on with the oldest part that the crew has. Returns whether it had one.
+    fn take_part(&mut self) -> bool {
+        let Some(Read { text, lane }) = self.crew.as_mut().and_then(Crew::take) else { return false };
+        self.lane.go_on_with(&text, lane, &mut |findings| self.outlet.deliver(findings));
+        true
     }
 
     fn read(&mut self, text: &str) {
+        while self.take_part() {}
         let Some((first, rest)) = text.split_once('\n') else { return self.extend_partial(text) };
         self.extend_partial(first);
         self.read_partial();
         let (lines, last) = rest.split_at(rest.rfind('\n').map_or(0, |at| at + 1));
-        self.lane.read_on_threads(lines, self.threads, &mut |findings| self.outlet.deliver(findings));
+        self.lane.read_lines(lines, &mut |findings| self.outlet.deliver(findings));
         self.extend_partial(last);
     }
 
@@ -120,6 +164,14 @@ pub trait Sink {
     /// A plan has ended. One that the input prints again is not sent twice.
     fn plan(&mut self, plan: Plan);
 
+    /// In what form the sink takes the plans that [other threads](Options::on_threads) have read.
+    fn plan_form(&self) -> PlanForm {
+        PlanForm::Value
+    }
+
+    /// Called in place of [`plan`](Self::plan) for a plan in the form [`PlanForm::Json`].
+    fn plan_json(&mut self, _json: &[u8]) {}
+
     /// An error or warning has ended.
     fn diagnostic(&mut self, diagnostic: Diagnostic);
 
@@ -128,6 +180,16 @@ pub trait Sink {
 
     /// The input has ended. Called once, last.
     fn context(&mut self, _context: Context) {}
+}
+
+/// How a plan is handed to a [`Sink`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PlanForm {
+    /// As a [`Plan`].
+    Value,
+    /// As [`json::write_plan`](crate::json::write_plan) writes it, so that the threads share that work too.
+    Json,
 }
 
 impl Sink for Document {

@@ -80,7 +80,7 @@ impl TreeBuilder {
     }
 
     fn flat_leaf(&mut self, name: Option<&str>, values: Values<'_>, sign: Sign) -> u32 {
-        let name = name.map(|name| self.span(name));
+        let name = name.map_or(Slot::ABSENT, |name| self.string(name));
         let first = self.slot(values.first);
         let both = match values.second.map(|term| self.slot(term)) {
             None => sides(sign, first),
@@ -92,8 +92,8 @@ impl TreeBuilder {
     }
 
     fn flat_collection(&mut self, name: &str, kind: Kind, key: &str) -> u32 {
-        let (name, key) = (self.span(name), self.span(key));
-        let node = self.add(Some(name), kind, Sign::Unchanged, [Slot::of(Tag::Collection); 2]);
+        let (name, key) = (self.string(name), self.span(key));
+        let node = self.add(name, kind, Sign::Unchanged, [Slot::of(Tag::Collection); 2]);
         self.open.push(Frame { node, kind, column: 0, key });
         node
     }

@@ -1,10 +1,10 @@
 //! Heredocs. Their contents are raw, so only columns tell a sign or the closing `EOT` from text.
 
-use super::TreeBuilder;
+use super::{LARGEST_KEPT_BUFFER, TreeBuilder};
 use crate::model::tree::{Slot, Tag};
 use crate::syntax::entry::{self, Term};
-use crate::syntax::text::{indent, skip_blanks};
-use crate::syntax::whole;
+use crate::syntax::text::skip_blanks;
+use crate::syntax::{scan, whole};
 use crate::{Line, Sign};
 
 pub(super) struct Heredoc {
@@ -14,8 +14,6 @@ pub(super) struct Heredoc {
     opener_others: usize,
     /// Settled by the first line that is not blank.
     layout: Option<Layout>,
-    /// Before and after, with a line break after each line.
-    texts: [String; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -36,25 +34,12 @@ pub enum HeredocLine {
 }
 
 impl Heredoc {
-    pub fn bytes(&self) -> usize {
-        self.texts[0].len() + self.texts[1].len()
-    }
-
     fn layout(&mut self, text: &str) -> Layout {
         let fits = |tab_width: usize| {
             let name = self.opener_others + self.opener_tabs * tab_width;
             split_columns(text, name, tab_width).map(|_| Layout::Columns { name, tab_width })
         };
         *self.layout.get_or_insert_with(|| [2, 4, 8].into_iter().find_map(fits).unwrap_or(Layout::IndentationLost))
-    }
-
-    fn push(&mut self, sign: u8, text: &str) {
-        for (side, other_sign) in self.texts.iter_mut().zip([b'+', b'-']) {
-            if sign != other_sign {
-                side.push_str(text);
-                side.push('\n');
-            }
-        }
     }
 }
 
@@ -74,7 +59,7 @@ impl TreeBuilder {
             _ => None,
         };
         if let Some((sign, text)) = columns.or(trimmed.is_empty().then_some((b' ', ""))) {
-            heredoc.push(sign, text);
+            self.extend_heredoc(sign, text);
             if !trimmed.is_empty() {
                 self.line(line);
             }
@@ -92,13 +77,13 @@ impl TreeBuilder {
 
     /// Takes a doubtful line as text. In an update, a leading `+` or `-` is taken as its sign.
     pub fn heredoc_text(&mut self, line: Line<'_>) {
-        let Some(heredoc) = &mut self.heredoc else { return };
+        let Some(heredoc) = &self.heredoc else { return };
         let text = skip_blanks(line.text);
         match text.as_bytes() {
             [sign @ (b'+' | b'-'), b' ', ..] if self.tree.nodes[heredoc.node as usize].sign == Sign::Update => {
-                heredoc.push(*sign, skip_blanks(&text[2..]));
+                self.extend_heredoc(*sign, skip_blanks(&text[2..]));
             }
-            _ => heredoc.push(b' ', text),
+            _ => self.extend_heredoc(b' ', text),
         }
         self.line(line);
     }
@@ -106,12 +91,14 @@ impl TreeBuilder {
     /// Stores the open heredoc's texts, and returns its node.
     pub fn end_heredoc(&mut self) -> Option<u32> {
         let heredoc = self.heredoc.take()?;
-        let node = *self.node(heredoc.node);
+        let (node, texts) = (*self.node(heredoc.node), std::mem::take(&mut self.heredoc_texts));
         let mut fill = |slot: Slot, text: &str| match slot.tag {
-            Tag::Collection => Slot { tag: Tag::Text, span: self.store(text.strip_suffix('\n').unwrap_or(text)) },
+            Tag::Collection => self.stored_string(text.strip_suffix('\n').unwrap_or(text)),
             _ => slot,
         };
-        let sides = [fill(node.before, &heredoc.texts[0]), fill(node.after, &heredoc.texts[1])];
+        let sides = [fill(node.before, &texts[0]), fill(node.after, &texts[1])];
+        self.heredoc_texts = texts;
+        self.clear_heredoc_texts();
         let node = self.node(heredoc.node);
         [node.before, node.after] = sides;
         Some(heredoc.node)
@@ -121,16 +108,37 @@ impl TreeBuilder {
         self.end_heredoc();
         let opener = self.tree.line(self.latest_line()).text;
         let opener_tabs = opener.bytes().take(column).filter(|&byte| byte == b'\t').count();
-        let (opener_others, layout, texts) = (column - opener_tabs, None, Default::default());
-        self.heredoc = Some(Heredoc { node, opener_tabs, opener_others, layout, texts });
+        self.heredoc = Some(Heredoc { node, opener_tabs, opener_others: column - opener_tabs, layout: None });
+    }
+
+    #[inline]
+    pub(super) fn clear_heredoc_texts(&mut self) {
+        for text in &mut self.heredoc_texts {
+            text.clear();
+            text.shrink_to(LARGEST_KEPT_BUFFER);
+        }
+    }
+
+    #[inline]
+    fn extend_heredoc(&mut self, sign: u8, text: &str) {
+        for (side, other_sign) in self.heredoc_texts.iter_mut().zip([b'+', b'-']) {
+            if sign != other_sign {
+                side.push_str(text);
+                side.push('\n');
+            }
+        }
     }
 }
 
 /// The sign and text of a line whose text starts four columns right of `name`. The sign stands two columns right
 /// of it, or was moved to the first column for a diff fence.
 fn split_columns(line: &str, name: usize, tab_width: usize) -> Option<(u8, &str)> {
-    let spaces = indent(line).min(name + 2);
-    let spaces = if line.as_bytes()[..spaces].contains(&b'\t') { 0 } else { spaces };
+    let spaces = scan::position(line.as_bytes(), |step| !scan::one_of(step, b" ")).min(name + 2);
+    if spaces == name + 2
+        && let [sign @ (b' ' | b'+' | b'-'), b' ', ..] = line.as_bytes()[spaces..]
+    {
+        return Some((sign, &line[spaces + 2..]));
+    }
     let (mut column, mut sign) = (spaces, b' ');
     for (at, byte) in line.bytes().enumerate().skip(spaces) {
         if column >= name + 4 {

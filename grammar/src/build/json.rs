@@ -111,11 +111,11 @@ impl TreeBuilder {
             Json::Bool(true) => Slot::of(Tag::True),
             Json::Bool(false) => Slot::of(Tag::False),
             Json::Number(number) => Slot { tag: Tag::Number, span: self.store(&number.to_string()) },
-            Json::String(text) => Slot { tag: Tag::Text, span: self.store(text) },
+            Json::String(text) => self.stored_string(text),
             _ => Slot::of(Tag::Collection),
         };
         let both = [slot(place.before), if place.unknown == true { Slot::of(Tag::Unknown) } else { slot(place.after) }];
-        let name = name.map(|name| self.store(name));
+        let name = name.map_or(Slot::ABSENT, |name| self.stored_string(name));
         let node = self.add(name, kind, place.sign(), both);
         self.mark(node, marker);
         if kind == Kind::Leaf {

@@ -4,14 +4,19 @@ mod flat;
 mod heredoc;
 mod json;
 mod nested;
+mod printed;
 
 pub use heredoc::HeredocLine;
 pub use json::JsonChange;
 
-use crate::model::tree::{LineData, NO_PARENT, NodeData, Slot, Span, Tag};
+use crate::model::tree::{LineData, NO_PARENT, NodeData, SHORT, Slot, Span, Tag};
 use crate::syntax::entry::{Name, Term};
+use crate::syntax::scan;
 use crate::syntax::text::unescape_into;
 use crate::{Hidden, Kind, Line, Marker, Sign, Tree};
+
+/// A larger buffer is not kept for the next resource.
+const LARGEST_KEPT_BUFFER: usize = 32 << 10;
 
 /// A tree in the making. Its buffers are used again for the next resource.
 #[derive(Default)]
@@ -22,6 +27,8 @@ pub struct TreeBuilder {
     /// How many open collections lie beyond the nesting limit.
     too_deep: usize,
     heredoc: Option<heredoc::Heredoc>,
+    /// The open heredoc before and after, with a line break after each line.
+    heredoc_texts: [String; 2],
     /// The node that the latest line started or closed.
     latest: Option<u32>,
     /// The column of the first top-level name.
@@ -42,11 +49,20 @@ struct Frame {
     key: Span,
 }
 
+impl Frame {
+    #[inline(always)]
+    fn is_closed_by(&self, bracket: Kind) -> bool {
+        self.kind == bracket || (self.kind, bracket) == (Kind::Block, Kind::Map)
+    }
+}
+
 impl TreeBuilder {
     /// Keeps a source line. Terms and names given after it must be parts of its text.
     #[inline(always)]
     pub fn line(&mut self, line: Line<'_>) {
         let text = self.store(line.text);
+        self.tree.text.push('\n');
+
         self.line_address = line.text.as_ptr().addr();
         self.tree.lines.push(LineData { number: u32::try_from(line.number).unwrap_or(u32::MAX), text });
     }
@@ -59,7 +75,7 @@ impl TreeBuilder {
 
     #[inline(always)]
     pub fn bytes(&self) -> usize {
-        self.tree.bytes() + self.heredoc.as_ref().map_or(0, heredoc::Heredoc::bytes)
+        self.tree.bytes() + self.heredoc_texts[0].len() + self.heredoc_texts[1].len()
     }
 
     pub fn has_nodes(&self) -> bool {
@@ -96,16 +112,18 @@ impl TreeBuilder {
     pub fn finish(&mut self) -> Tree {
         self.end_heredoc();
         self.close_to(0);
-        let nodes = &mut self.tree.nodes;
+        let (nodes, mut all) = (&mut self.tree.nodes[..], 0);
         for index in (0..nodes.len()).rev() {
             let node = &mut nodes[index];
-            node.holds = [node.holds[0] | node.before.tag.bit(), node.holds[1] | node.after.tag.bit()];
+            node.holds |= node.before.tag.bit(0) | node.after.tag.bit(1);
             let (holds, parent) = (node.holds, node.parent);
-            if let Some(parent) = nodes.get_mut(parent as usize) {
-                parent.holds = [parent.holds[0] | holds[0], parent.holds[1] | holds[1]];
-            }
+            all |= holds;
+            nodes[index.min(parent as usize)].holds |= holds;
         }
-        const LARGEST_KEPT_BUFFER: usize = 32 << 10;
+        self.tree.holds = all;
+        const BLANKS: Result<&str, std::str::Utf8Error> = str::from_utf8(&[b' '; SHORT]);
+        self.tree.text.push_str(BLANKS.unwrap_or_default());
+
         let tree =
             if self.tree.bytes() > LARGEST_KEPT_BUFFER { std::mem::take(&mut self.tree) } else { self.tree.clone() };
         self.clear();
@@ -118,13 +136,14 @@ impl TreeBuilder {
         self.tree.nodes.clear();
         self.tree.hidden = Hidden::default();
         self.open.clear();
+        self.clear_heredoc_texts();
         (self.too_deep, self.heredoc, self.latest, self.root_column) = (0, None, None, None);
         (self.has_gaps, self.went_too_deep) = (false, false);
     }
 
     /// Adds a node, on the latest line, to the innermost open collection.
     #[inline(always)]
-    fn add(&mut self, name: Option<Span>, kind: Kind, sign: Sign, [before, after]: [Slot; 2]) -> u32 {
+    fn add(&mut self, name: Slot, kind: Kind, sign: Sign, [before, after]: [Slot; 2]) -> u32 {
         let index = self.tree.nodes.len() as u32;
         let line = self.latest_line();
         let parent = self.open.last().map_or(NO_PARENT, |frame| frame.node);
@@ -186,23 +205,44 @@ impl TreeBuilder {
     fn span(&mut self, part: &str) -> Span {
         let line = self.tree.lines.last().map(|line| line.text).unwrap_or_default();
         let offset = part.as_ptr().addr().wrapping_sub(self.line_address);
-        if offset.saturating_add(part.len()) > (line.end - line.start) as usize {
+        if offset.saturating_add(part.len()) > line.len() {
             return self.store(part);
         }
         Span { start: line.start + offset as u32, end: line.start + (offset + part.len()) as u32 }
     }
 
-    fn unescaped_span(&mut self, escaped: &str) -> Span {
+    /// A string that is part of the latest line, or else is copied.
+    #[inline(always)]
+    fn string(&mut self, text: &str) -> Slot {
+        let span = self.span(text);
+        self.string_at(span)
+    }
+
+    fn stored_string(&mut self, text: &str) -> Slot {
+        let span = self.store(text);
+        self.string_at(span)
+    }
+
+    fn unescaped_string(&mut self, escaped: &str) -> Slot {
         let start = self.tree.text.len() as u32;
         unescape_into(escaped, &mut self.tree.text);
-        Span { start, end: self.tree.text.len() as u32 }
+        self.string_at(Span { start, end: self.tree.text.len() as u32 })
+    }
+
+    fn string_at(&self, span: Span) -> Slot {
+        let bytes = &self.tree.text.as_bytes()[span.start as usize..span.end as usize];
+        Slot {
+            tag: if scan::position(bytes, scan::ends_plain_text) == bytes.len() { Tag::Plain } else { Tag::Text },
+            span,
+        }
     }
 
     #[inline(always)]
-    fn name_span(&mut self, name: Name<'_>) -> Span {
+    fn name(&mut self, name: Option<Name<'_>>) -> Slot {
         match name {
-            Name::Bare(text) | Name::Quoted(text) => self.span(text),
-            Name::Escaped(text) => self.unescaped_span(text),
+            None => Slot::ABSENT,
+            Some(Name::Bare(text) | Name::Quoted(text)) => self.string(text),
+            Some(Name::Escaped(text)) => self.unescaped_string(text),
         }
     }
 
@@ -212,8 +252,8 @@ impl TreeBuilder {
             Term::Null => Slot::of(Tag::Null),
             Term::Unknown | Term::UnknownBlock => Slot::of(Tag::Unknown),
             Term::Sensitive(_) => Slot::of(Tag::Sensitive),
-            Term::Text(text) => Slot { tag: Tag::Text, span: self.span(text) },
-            Term::Escaped(text) => Slot { tag: Tag::Text, span: self.unescaped_span(text) },
+            Term::Text(text) => self.string(text),
+            Term::Escaped(text) => self.unescaped_string(text),
             Term::Number(text) => Slot { tag: Tag::Number, span: self.span(text) },
             Term::Bool(true) => Slot::of(Tag::True),
             Term::Bool(false) => Slot::of(Tag::False),

@@ -1,7 +1,7 @@
 //! The nested format, from 0.12 on. Brackets give the structure; columns help only where lines were left out.
 
 use super::{Frame, TreeBuilder, sides};
-use crate::model::tree::{Slot, Span, Tag};
+use crate::model::tree::{Operand, Slot, Span, Tag};
 use crate::syntax::entry::{Entry, Term};
 use crate::{Kind, Marker, Sign, limits};
 
@@ -18,7 +18,10 @@ impl TreeBuilder {
             return self.close(kind, entry);
         } else {
             self.close_what_cannot_hold(entry);
-            self.start(entry);
+            let name = self.name(entry.name);
+            let value = self.operand(entry.values.first);
+            let index = self.start(name, entry.sign, value, entry.column);
+            self.conclude_entry(index, entry);
         }
         true
     }
@@ -27,6 +30,7 @@ impl TreeBuilder {
     pub fn tail(&mut self, second: Option<Term<'_>>, marker: Option<Marker>) {
         let Some(index) = self.latest else { return };
         let column = self.expected_column().unwrap_or(0);
+        let second = second.map(|term| self.operand(term));
         self.conclude(index, second, marker, column);
     }
 
@@ -43,34 +47,53 @@ impl TreeBuilder {
         [node.before, node.after] = sides(node.sign, Slot::of(Tag::Sensitive));
     }
 
+    /// Adds the node that the latest line starts.
     #[inline(always)]
-    fn start(&mut self, entry: &Entry<'_>) {
-        if self.open.is_empty() {
-            self.root_column.get_or_insert(entry.column);
+    pub(super) fn start(&mut self, name: Slot, sign: Sign, value: Operand, column: usize) -> u32 {
+        if self.root_column.is_none() && self.open.is_empty() {
+            self.root_column = Some(column);
         }
-        let name = entry.name.map(|name| self.name_span(name));
-        let value = self.slot(entry.values.first);
-        let index = self.add(name, kind_of(entry.values.first), entry.sign, sides(entry.sign, value));
-        self.open_if_opener(index, entry.values.first, entry.column);
-        self.conclude(index, entry.values.second, entry.values.marker, entry.column);
+        let index = self.add(name, value.kind, sign, sides(sign, value.slot));
+        self.open_if_opener(index, value, column);
+        index
     }
 
     /// Applies what follows a value or a closing bracket.
     #[inline(always)]
-    fn conclude(&mut self, index: u32, second: Option<Term<'_>>, marker: Option<Marker>, column: usize) {
-        let index = second.map_or(index, |term| self.after_arrow(index, term, column));
+    pub(super) fn conclude(&mut self, index: u32, second: Option<Operand>, marker: Option<Marker>, column: usize) {
+        let index = match second {
+            Some(second) => self.after_arrow(index, second, column),
+            None => index,
+        };
         self.mark(index, marker);
     }
 
+    #[inline(always)]
+    fn conclude_entry(&mut self, index: u32, entry: &Entry<'_>) {
+        let second = entry.values.second.map(|term| self.operand(term));
+        self.conclude(index, second, entry.values.marker, entry.column);
+    }
+
+    #[inline(always)]
+    fn operand(&mut self, term: Term<'_>) -> Operand {
+        let kind = match term {
+            Term::Empty(kind) | Term::Open(kind) => kind,
+            Term::UnknownBlock => Kind::Block,
+            _ => Kind::Leaf,
+        };
+        Operand { slot: self.slot(term), kind, opens: matches!(term, Term::Open(_)) }
+    }
+
     /// Returns the node that holds the new value.
-    fn after_arrow(&mut self, mut index: u32, term: Term<'_>, column: usize) -> u32 {
-        let (value, kind) = (self.slot(term), kind_of(term));
+    #[inline(always)]
+    fn after_arrow(&mut self, mut index: u32, second: Operand, column: usize) -> u32 {
+        let Operand { slot: value, kind, .. } = second;
         let node = self.node(index);
         if node.before.tag == Tag::Absent {
             node.before = node.after;
         }
         if node.sign == Sign::Unchanged {
-            node.sign = if matches!(term, Term::Null) { Sign::Remove } else { Sign::Update };
+            node.sign = if value.tag == Tag::Null { Sign::Remove } else { Sign::Update };
         }
         if node.kind != Kind::Leaf && kind != Kind::Leaf {
             // `] -> {`: one node cannot have two shapes, so the old value is removed and the new one added.
@@ -85,13 +108,13 @@ impl TreeBuilder {
             node.after = value;
             node.kind = if kind == Kind::Leaf { node.kind } else { kind };
         }
-        self.open_if_opener(index, term, column);
+        self.open_if_opener(index, second, column);
         index
     }
 
     #[inline(always)]
-    fn open_if_opener(&mut self, node: u32, term: Term<'_>, column: usize) {
-        let Term::Open(kind) = term else { return };
+    fn open_if_opener(&mut self, node: u32, value: Operand, column: usize) {
+        let Operand { kind, opens: true, .. } = value else { return };
         if kind == Kind::Heredoc {
             self.start_heredoc(node, column);
         } else if self.open.len() >= limits::NESTING {
@@ -104,7 +127,7 @@ impl TreeBuilder {
     #[inline(always)]
     fn close(&mut self, bracket: Kind, entry: &Entry<'_>) -> bool {
         let column = entry.column;
-        let fits = |frame: &Frame| frame.kind == bracket || (frame.kind, bracket) == (Kind::Block, Kind::Map);
+        let fits = |frame: &Frame| frame.is_closed_by(bracket);
         let mut depth = self.open.iter().rposition(fits);
         if self.has_gaps && column >= FIRST_TELLING_COLUMN {
             let aligned = self.open.iter().rposition(|frame| fits(frame) && frame.column == column);
@@ -128,12 +151,12 @@ impl TreeBuilder {
         match index {
             Some(index) => {
                 self.latest = Some(index);
-                self.conclude(index, entry.values.second, entry.values.marker, column);
+                self.conclude_entry(index, entry);
             }
             None if entry.values.marker.is_some() => {
                 // The line that opened it is not in the text, so it has no name.
-                let index = self.add(None, bracket, Sign::Update, [Slot::of(Tag::Collection); 2]);
-                self.conclude(index, entry.values.second, entry.values.marker, column);
+                let index = self.add(Slot::ABSENT, bracket, Sign::Update, [Slot::of(Tag::Collection); 2]);
+                self.conclude_entry(index, entry);
             }
             None => return !(bracket == Kind::Map && is_bare),
         }
@@ -170,14 +193,5 @@ impl TreeBuilder {
                 _ => {}
             }
         }
-    }
-}
-
-#[inline(always)]
-fn kind_of(term: Term<'_>) -> Kind {
-    match term {
-        Term::Empty(kind) | Term::Open(kind) => kind,
-        Term::UnknownBlock => Kind::Block,
-        _ => Kind::Leaf,
     }
 }

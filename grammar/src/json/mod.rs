@@ -6,36 +6,33 @@ mod text;
 mod values;
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::{Action, OutputChange, Plan, ResourceChange, Sign};
+use crate::{Action, Node, OutputChange, Plan, ResourceChange, Sign, Tree};
 use text::Json;
-use values::Side;
 
 /// Output is handed to the writer in pieces of about this size.
 const PIECE_BYTES: usize = 32 << 10;
 
 /// Writes a plan as one object: its unit, changes, drift, outputs and summary.
 pub fn write_plan(out: &mut impl Write, plan: &Plan) -> io::Result<()> {
-    let mut json = Json::with_capacity(PIECE_BYTES);
-    json.raw("{\"unit\":").optional(plan.unit.as_deref()).raw(",");
-    plan_members(&mut json, out, plan)?;
-    json.raw(",\"summary\":").serialized(&plan.summary)?;
-    json.raw(",\"partial\":").boolean(plan.partial).raw(",\"no_changes\":").boolean(plan.no_changes).raw("}");
-    json.flush(out)
+    let mut json = Json(Vec::with_capacity(PIECE_BYTES));
+    whole_plan(&mut json, plan, &mut |json| spill(json, out))?;
+    out.write_all(&json.0)
 }
 
 /// Writes a plan in the shape of `terraform show -json`.
 pub fn write_terraform_plan(out: &mut impl Write, plan: &Plan, terraform_version: Option<&str>) -> io::Result<()> {
-    let mut json = Json::with_capacity(PIECE_BYTES);
+    let mut json = Json(Vec::with_capacity(PIECE_BYTES));
     json.raw("{\"format_version\":\"1.2\",");
     if let Some(version) = terraform_version {
         json.raw("\"terraform_version\":").string(version).raw(",");
     }
-    plan_members(&mut json, out, plan)?;
+    plan_members(&mut json, plan, &mut |json| spill(json, out))?;
     json.raw(",\"partial\":").boolean(plan.partial).raw("}");
-    json.flush(out)
+    out.write_all(&json.0)
 }
 
 /// Writes any other part of a [`Document`](crate::Document), escaped in the same way.
@@ -43,17 +40,39 @@ pub fn write_value(out: &mut impl Write, value: &impl Serialize) -> io::Result<(
     text::serialize(out, value)
 }
 
-fn plan_members(json: &mut Json, out: &mut impl Write, plan: &Plan) -> io::Result<()> {
+/// Appends what [`write_plan`] writes, and returns where it is.
+pub(crate) fn append_plan(buffer: &mut Vec<u8>, plan: &Plan) -> Range<usize> {
+    let (start, mut json) = (buffer.len(), Json(std::mem::take(buffer)));
+    // Nothing is written out, so nothing can fail.
+    let _ = whole_plan(&mut json, plan, &mut |_| Ok(()));
+    *buffer = json.0;
+    start..buffer.len()
+}
+
+/// Called before each resource.
+type Pause<'a> = &'a mut dyn FnMut(&mut Json) -> io::Result<()>;
+
+fn spill(json: &mut Json, out: &mut impl Write) -> io::Result<()> {
+    if json.len() > PIECE_BYTES { out.write_all(json.0.drain(..).as_slice()) } else { Ok(()) }
+}
+
+fn whole_plan(json: &mut Json, plan: &Plan, pause: Pause<'_>) -> io::Result<()> {
+    json.raw("{\"unit\":").optional(plan.unit.as_deref()).raw(",");
+    plan_members(json, plan, pause)?;
+    json.raw(",\"summary\":").numbers(&plan.summary);
+    json.raw(",\"partial\":").boolean(plan.partial).raw(",\"no_changes\":").boolean(plan.no_changes).raw("}");
+    Ok(())
+}
+
+fn plan_members(json: &mut Json, plan: &Plan, pause: Pause<'_>) -> io::Result<()> {
     for (key, changes) in
         [("\"resource_changes\":[", &plan.resource_changes), ("\"resource_drift\":[", &plan.resource_drift)]
     {
         json.raw(key);
         for change in changes {
+            pause(json)?;
             resource(json, change);
             json.raw(",");
-            if json.len() > PIECE_BYTES {
-                json.flush_but_last(out)?;
-            }
         }
         json.close(b']').raw(",");
     }
@@ -68,7 +87,7 @@ fn plan_members(json: &mut Json, out: &mut impl Write, plan: &Plan) -> io::Resul
 
 fn resource(json: &mut Json, change: &ResourceChange) {
     json.raw("{\"address\":").optional(change.address.as_deref());
-    json.raw(",\"mode\":").optional(change.mode.map(crate::Mode::as_str));
+    json.raw(",\"mode\":").word(change.mode.map(crate::Mode::as_str));
     json.raw(",\"type\":").optional(change.resource_type.as_deref()).raw(",\"name\":").optional(change.name.as_deref());
     let extras = [
         (",\"deposed\":", change.deposed.as_deref()),
@@ -80,32 +99,40 @@ fn resource(json: &mut Json, change: &ResourceChange) {
             json.raw(key).string(value);
         }
     }
-    json.raw(",\"action\":").optional(change.action.map(Action::as_str));
-    json.raw(",\"lines\":[").number(change.lines[0]).raw(",").number(change.lines[1]);
-    json.raw("],\"complete\":").boolean(change.complete).raw(",\"change\":{\"actions\":");
+    json.raw(",\"action\":").word(change.action.map(Action::as_str));
+    json.raw(",\"lines\":").numbers(&change.lines);
+    json.raw(",\"complete\":").boolean(change.complete).raw(",\"change\":{\"actions\":");
     match change.actions() {
-        Some(actions) => json.strings(actions),
+        Some(actions) => {
+            actions.iter().fold(json.raw("["), |json, action| json.word(Some(action)).raw(",")).close(b']')
+        }
         None => json.raw("null"),
     };
     json.raw(",\"replace_paths\":[");
-    let mut written = foldhash::HashSet::default();
-    for path in change.tree.marked().map(crate::Node::path).filter(|path| !path.is_empty()) {
-        if written.insert(path.clone()) {
-            json.strings(&path).raw(",");
-        }
-    }
+    replace_paths(json, &change.tree);
     json.close(b']');
     match change.importing.as_deref() {
         Some("") => json.raw(",\"importing\":{}"),
         Some(id) => json.raw(",\"importing\":{\"id\":").string(id).raw("}"),
         None => json,
     };
-    let exists = |side| match side {
-        Side::Before => change.action != Some(Action::Create),
-        Side::After => !matches!(change.action, Some(Action::Delete | Action::Forget)),
-    };
+    let exists =
+        [change.action != Some(Action::Create), !matches!(change.action, Some(Action::Delete | Action::Forget))];
     values::resource(json, &change.tree, exists);
     json.raw("}}");
+}
+
+fn replace_paths(json: &mut Json, tree: &Tree) {
+    let mut paths = tree.marked().map(Node::path).filter(|path| !path.is_empty());
+    let Some(first) = paths.next() else { return };
+    json.strings(&first).raw(",");
+    let mut written = foldhash::HashSet::default();
+    for path in paths.filter(|path| *path != first) {
+        if !written.contains(&path) {
+            json.strings(&path).raw(",");
+            written.insert(path);
+        }
+    }
 }
 
 fn output(json: &mut Json, change: &OutputChange) {
@@ -118,6 +145,6 @@ fn output(json: &mut Json, change: &OutputChange) {
         Sign::Unchanged => Action::NoOp,
     };
     json.string(node.name().unwrap_or_default()).raw(":{\"actions\":").strings(&[action.as_str()]);
-    values::output(json, [node, change.successor().unwrap_or(node)]);
-    json.raw("}");
+    values::output(json, &change.tree, [node, change.successor().unwrap_or(node)]);
+    json.close(b'}');
 }

@@ -1,150 +1,196 @@
 //! `before`, `after` and their masks.
 
-use super::text::Json;
-use crate::model::tree::Tag;
-use crate::{Kind, Node, Sign, Tree, Value};
+use std::ops::Range;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Before,
-    After,
+use super::text::Json;
+use crate::model::tree::{NodeData, Slot, Tag};
+use crate::{Kind, Node, Sign, Tree};
+
+const BEFORE: usize = 0;
+const AFTER: usize = 1;
+const VALUES: u8 = 0;
+const UNKNOWN: u8 = Tag::Unknown.bit(AFTER);
+const WAS_SENSITIVE: u8 = Tag::Sensitive.bit(BEFORE);
+const SENSITIVE: u8 = Tag::Sensitive.bit(AFTER);
+
+/// Writes a resource, given whether it exists before and after.
+pub fn resource(json: &mut Json, tree: &Tree, exists: [bool; 2]) {
+    View::<BEFORE, VALUES>::of(tree).resource(json.raw(",\"before\":"), exists);
+    View::<AFTER, VALUES>::of(tree).resource(json.raw(",\"after\":"), exists);
+    View::<AFTER, UNKNOWN>::of(tree).resource(json.raw(",\"after_unknown\":"), exists);
+    View::<BEFORE, WAS_SENSITIVE>::of(tree).resource(json.raw(",\"before_sensitive\":"), exists);
+    View::<AFTER, SENSITIVE>::of(tree).resource(json.raw(",\"after_sensitive\":"), exists);
 }
 
-/// One of the five things that are written from a tree.
+/// Writes an output from the nodes of `tree` that give its two sides. Each member is followed by a comma.
+pub fn output(json: &mut Json, tree: &Tree, nodes: [Node<'_>; 2]) {
+    let nodes = nodes.map(|node| node.index as usize);
+    View::<BEFORE, VALUES>::of(tree).output(json.raw(",\"before\":"), nodes);
+    View::<AFTER, VALUES>::of(tree).output(json.raw("\"after\":"), nodes);
+    View::<AFTER, UNKNOWN>::of(tree).output(json.raw("\"after_unknown\":"), nodes);
+    View::<BEFORE, WAS_SENSITIVE>::of(tree).output(json.raw("\"before_sensitive\":"), nodes);
+    View::<AFTER, SENSITIVE>::of(tree).output(json.raw("\"after_sensitive\":"), nodes);
+}
+
+/// One of the five things that are written from a tree: a side's values, or where they have the tag whose bit is `MASK`.
 #[derive(Clone, Copy)]
-struct View {
-    side: Side,
-    /// Write only where values have this tag.
-    mask: Option<Tag>,
+struct View<'a, const SIDE: usize, const MASK: u8> {
+    tree: &'a Tree,
     /// How many `jsonencode` strings this is inside.
     quoting: u8,
 }
 
-const VIEWS: [(&str, Side, Option<Tag>); 5] = [
-    (",\"before\":", Side::Before, None),
-    (",\"after\":", Side::After, None),
-    (",\"after_unknown\":", Side::After, Some(Tag::Unknown)),
-    (",\"before_sensitive\":", Side::Before, Some(Tag::Sensitive)),
-    (",\"after_sensitive\":", Side::After, Some(Tag::Sensitive)),
-];
+impl<'a, const SIDE: usize, const MASK: u8> View<'a, SIDE, MASK> {
+    fn of(tree: &'a Tree) -> Self {
+        Self { tree, quoting: 0 }
+    }
 
-pub fn resource(json: &mut Json, tree: &Tree, exists: impl Fn(Side) -> bool) {
-    let holds = tree.roots().fold(0, |bits, root| bits | root.data().holds[0] | root.data().holds[1]);
-    for (key, side, mask) in VIEWS {
-        json.raw(key);
-        match mask {
-            None if !exists(side) => _ = json.raw("null"),
-            Some(tag) if !exists(side) || holds & tag.bit() == 0 => _ = json.raw("{}"),
-            _ => View { side, mask, quoting: 0 }.object(json, tree.roots(), Kind::Block),
+    #[inline(always)]
+    fn resource(self, json: &mut Json, exists: [bool; 2]) {
+        if MASK == VALUES && !exists[SIDE] {
+            json.raw("null");
+        } else if MASK != VALUES && (!exists[SIDE] || self.tree.holds & MASK == 0) {
+            json.raw("{}");
+        } else {
+            self.object(json, 0..self.tree.nodes.len(), Kind::Block);
         }
     }
-}
 
-/// Writes an output from the nodes that give its two sides.
-pub fn output(json: &mut Json, nodes: [Node<'_>; 2]) {
-    for (key, side, mask) in VIEWS {
-        View { side, mask, quoting: 0 }.value(json.raw(key), nodes[side as usize]);
-    }
-}
-
-impl View {
-    fn tag(self, node: Node<'_>) -> Tag {
-        [node.data().before.tag, node.data().after.tag][self.side as usize]
+    fn output(self, json: &mut Json, nodes: [usize; 2]) {
+        self.value(json, nodes[SIDE], &self.tree.nodes[nodes[SIDE]]);
     }
 
-    fn holds(self, node: Node<'_>, tag: Tag) -> bool {
-        node.data().holds[self.side as usize] & tag.bit() != 0
+    #[inline(always)]
+    fn slot(node: &NodeData) -> &Slot {
+        if SIDE == BEFORE { &node.before } else { &node.after }
+    }
+
+    /// Whether the view shows anything of the node.
+    #[inline(always)]
+    fn concerns(node: &NodeData) -> bool {
+        if MASK == VALUES { Self::slot(node).tag != Tag::Unknown } else { node.holds & MASK != 0 }
     }
 
     /// A removed attribute becomes null, but a removed key or element is gone.
-    fn exists(self, node: Node<'_>, parent: Kind) -> bool {
-        match self.tag(node) {
+    #[inline(always)]
+    fn exists(node: &NodeData, parent: Kind) -> bool {
+        match Self::slot(node).tag {
             Tag::Absent => false,
             Tag::Null => {
-                self.side == Side::Before
-                    || node.sign() != Sign::Remove
-                    || (parent == Kind::Block && node.kind() != Kind::Block)
+                SIDE == BEFORE || node.sign != Sign::Remove || (parent == Kind::Block && node.kind != Kind::Block)
             }
             _ => true,
         }
     }
 
-    fn value(self, json: &mut Json, node: Node<'_>) {
-        let tag = self.tag(node);
-        match self.mask {
-            Some(mask) if tag != Tag::Collection || !self.holds(node, mask) => {
-                json.boolean(tag == mask);
-                return;
-            }
-            Some(_) if node.kind() == Kind::JsonEncode => {
-                json.boolean(true);
-                return;
-            }
-            _ => {}
-        }
-        match if self.side == Side::Before { node.before() } else { node.after() } {
-            Value::String(text) => _ = json.string(text),
-            Value::Number(text) if is_json_number(text) => _ = json.raw(text),
-            Value::Number(text) | Value::Unreadable(text) => _ = json.string(text),
-            Value::Bool(value) => _ = json.boolean(value),
-            Value::Collection if node.kind() == Kind::List => self.array(json, node.children()),
-            Value::Collection if node.kind() == Kind::JsonEncode => self.document(json, node),
-            Value::Collection => self.object(json, node.children(), node.kind()),
-            Value::Absent | Value::Null | Value::Unknown | Value::Sensitive => _ = json.raw("null"),
+    /// The nodes of a range that are not inside another of them, with their indices.
+    #[inline(always)]
+    fn siblings(self, Range { mut start, end }: Range<usize>) -> impl Iterator<Item = (usize, &'a NodeData)> {
+        let nodes = &self.tree.nodes[..end];
+        std::iter::from_fn(move || {
+            let node = nodes.get(start)?;
+            Some((std::mem::replace(&mut start, node.end as usize), node))
+        })
+    }
+
+    #[inline(always)]
+    fn string(self, json: &mut Json, Slot { tag, span }: Slot, after: u8) {
+        match self.tree.short(span).filter(|_| tag == Tag::Plain) {
+            Some(text) => json.plain_string_from(text, span.len(), after),
+            None => json.string_from(&self.tree.text.as_bytes()[span.start as usize..], span.len(), after),
         }
     }
 
-    fn array<'a>(self, json: &mut Json, nodes: impl Iterator<Item = Node<'a>>) {
+    /// Writes a value and a comma.
+    #[inline(always)]
+    fn value(self, json: &mut Json, index: usize, node: &NodeData) {
+        let slot = Self::slot(node);
+        match slot.tag {
+            Tag::Collection if MASK == VALUES || (Self::concerns(node) && node.kind != Kind::JsonEncode) => {
+                self.collection(json, index + 1..node.end as usize, node.kind);
+            }
+            Tag::Collection if Self::concerns(node) => _ = json.raw("true,"),
+            tag if MASK != VALUES && tag.bit(SIDE) == MASK => _ = json.raw("true,"),
+            _ if MASK != VALUES => _ = json.raw("false,"),
+            Tag::Number if is_json_number(self.tree.slice(slot.span)) => {
+                json.raw(self.tree.slice(slot.span)).raw(",");
+            }
+            Tag::Plain | Tag::Text | Tag::Number | Tag::Unreadable => self.string(json, *slot, b','),
+            Tag::True => _ = json.raw("true,"),
+            Tag::False => _ = json.raw("false,"),
+            _ => _ = json.raw("null,"),
+        }
+    }
+
+    #[inline(always)]
+    fn collection(self, json: &mut Json, children: Range<usize>, kind: Kind) {
+        match kind {
+            Kind::List => self.array(json, children),
+            Kind::JsonEncode => self.document(json, children),
+            _ => self.object(json, children, kind),
+        }
+        json.raw(",");
+    }
+
+    fn array(self, json: &mut Json, nodes: Range<usize>) {
         json.raw("[");
-        for node in nodes.filter(|node| self.exists(*node, Kind::List)) {
-            self.value(json, node);
-            json.raw(",");
+        for (index, node) in self.siblings(nodes) {
+            if Self::exists(node, Kind::List) {
+                self.value(json, index, node);
+            }
         }
         json.close(b']');
     }
 
-    fn object<'a>(self, json: &mut Json, nodes: impl Iterator<Item = Node<'a>> + Clone, kind: Kind) {
+    fn object(self, json: &mut Json, Range { start: mut next, end }: Range<usize>, kind: Kind) {
         json.raw("{");
-        let mut rest = nodes;
-        loop {
-            let from_here = rest.clone();
-            let Some(node) = rest.next() else { break };
-            let Some(name) = node.name() else { continue };
-            if node.kind() == Kind::Block {
-                let blocks = from_here.take_while(|block| block.kind() == Kind::Block && block.name() == Some(name));
-                rest.by_ref().take(blocks.clone().count() - 1).for_each(drop);
-                self.blocks(json, name, blocks);
-            } else if self.exists(node, kind)
-                && self.mask.map_or(self.tag(node) != Tag::Unknown, |mask| self.holds(node, mask))
-            {
-                self.value(json.string(name).raw(":"), node);
-                json.raw(",");
+        let nodes = &self.tree.nodes[..end];
+        while let Some(node) = nodes.get(next) {
+            let index = std::mem::replace(&mut next, node.end as usize);
+            if node.kind == Kind::Block && node.name.tag != Tag::Absent {
+                next = self.blocks(json, node.name, index..end);
+            } else if Self::concerns(node) && Self::exists(node, kind) && node.name.tag != Tag::Absent {
+                self.string(json, node.name, b':');
+                self.value(json, index, node);
             }
         }
         json.close(b'}');
     }
 
-    /// Blocks of one type are a list. If one is unknown, so is the list.
-    fn blocks<'a>(self, json: &mut Json, name: &str, blocks: impl Iterator<Item = Node<'a>> + Clone) {
-        if blocks.clone().any(|block| self.tag(block) == Tag::Unknown) {
-            if self.mask == Some(Tag::Unknown) {
-                json.string(name).raw(":true,");
+    /// Blocks of one type are a list. If one is unknown, so is the list. Returns the index after those that start `nodes`.
+    fn blocks(self, json: &mut Json, name: Slot, nodes: Range<usize>) -> usize {
+        let is_alike = |other: Slot| {
+            other == name || (other.tag == name.tag && self.tree.slice(other.span) == self.tree.slice(name.span))
+        };
+        let (mut end, mut is_unknown, mut is_shown) = (nodes.start, false, false);
+        for (_, node) in self.siblings(nodes.clone()) {
+            if node.kind != Kind::Block || !is_alike(node.name) {
+                break;
             }
-        } else if self.mask.is_none_or(|mask| blocks.clone().any(|block| self.holds(block, mask))) {
-            self.array(json.string(name).raw(":"), blocks);
-            json.raw(",");
+            end = node.end as usize;
+            is_unknown |= Self::slot(node).tag == Tag::Unknown;
+            is_shown |= Self::concerns(node);
         }
+        if is_unknown && MASK == UNKNOWN {
+            self.string(json, name, b':');
+            json.raw("true,");
+        } else if is_shown && !is_unknown {
+            self.string(json, name, b':');
+            self.collection(json, nodes.start..end, Kind::List);
+        }
+        end
     }
 
     /// A string that holds JSON. Each level of them doubles the backslashes, so deep ones stay structures.
-    fn document(self, json: &mut Json, node: Node<'_>) {
+    fn document(self, json: &mut Json, children: Range<usize>) {
         const MOST_QUOTING: u8 = 3;
-        let Some(root) = node.children().find(|root| self.exists(*root, Kind::Map)) else {
+        let Some((index, root)) = self.siblings(children).find(|(_, root)| Self::exists(root, Kind::Map)) else {
             json.raw("null");
             return;
         };
         let start = json.len();
-        Self { quoting: self.quoting.saturating_add(1), ..self }.value(json, root);
+        Self { quoting: self.quoting.saturating_add(1), ..self }.value(json, index, root);
+        json.0.pop();
         if self.quoting < MOST_QUOTING {
             json.quote_from(start);
         }
@@ -153,6 +199,8 @@ impl View {
 
 /// The grammar also takes `007` and `1.`, which JSON does not.
 fn is_json_number(text: &str) -> bool {
-    let is_plain = !text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit());
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let is_plain =
+        matches!(digits.as_bytes(), b"0" | [b'1'..=b'9', ..]) && digits.bytes().all(|byte| byte.is_ascii_digit());
     is_plain || serde_json::from_str::<&serde_json::value::RawValue>(text).is_ok()
 }

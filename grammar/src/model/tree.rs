@@ -5,11 +5,15 @@ use super::Line;
 /// The attributes and blocks of one resource, with the lines that they came from.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Tree {
+    /// Its lines, each with a line feed, and decoded strings. Once it is finished, [`SHORT`] blanks follow.
     pub(crate) text: String,
+
     pub(crate) lines: Vec<LineData>,
     /// In document order, so a node's descendants follow it directly.
     pub(crate) nodes: Vec<NodeData>,
     pub(crate) hidden: Hidden,
+    /// What all its nodes hold.
+    pub(crate) holds: u8,
 }
 
 impl Tree {
@@ -54,6 +58,13 @@ impl Tree {
         &self.text[span.start as usize..span.end as usize]
     }
 
+    /// The [`SHORT`] bytes that start with `span`, unless it is longer.
+    #[inline(always)]
+    pub(crate) fn short(&self, span: Span) -> Option<&[u8; SHORT]> {
+        let start = span.start as usize;
+        self.text.as_bytes().get(start..start + SHORT)?.first_chunk().filter(|_| span.len() <= SHORT)
+    }
+
     /// Roughly how much memory it takes.
     #[inline]
     pub fn bytes(&self) -> usize {
@@ -74,7 +85,7 @@ impl Tree {
             Tag::Null => Value::Null,
             Tag::Unknown => Value::Unknown,
             Tag::Sensitive => Value::Sensitive,
-            Tag::Text => Value::String(text),
+            Tag::Plain | Tag::Text => Value::String(text),
             Tag::Number => Value::Number(text),
             Tag::True => Value::Bool(true),
             Tag::False => Value::Bool(false),
@@ -95,7 +106,8 @@ impl<'a> Node<'a> {
     /// The attribute name, block type or map key. `None` for a list element.
     #[inline]
     pub fn name(self) -> Option<&'a str> {
-        self.data().name.map(|span| self.tree.slice(span))
+        let name = self.data().name;
+        (name.tag != Tag::Absent).then(|| self.tree.slice(name.span))
     }
 
     /// The shape of the value.
@@ -264,10 +276,20 @@ pub struct Hidden {
 
 pub(crate) const NO_PARENT: u32 = u32::MAX;
 
+/// A copy of fixed size takes no call and no loop, so a span up to this long is copied with what follows it.
+pub(crate) const SHORT: usize = 48;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Span {
     pub start: u32,
     pub end: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -278,7 +300,8 @@ pub(crate) struct LineData {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct NodeData {
-    pub name: Option<Span>,
+    /// Absent, or a string.
+    pub name: Slot,
     pub before: Slot,
     pub after: Slot,
     pub parent: u32,
@@ -290,8 +313,8 @@ pub(crate) struct NodeData {
     pub kind: Kind,
     pub sign: Sign,
     pub marker: Option<Marker>,
-    /// The [`Tag::bit`]s of its own values and its descendants', before and after.
-    pub holds: [u8; 2],
+    /// The [`Tag::bit`]s of its own values and its descendants'.
+    pub holds: u8,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -308,15 +331,34 @@ impl Slot {
     }
 }
 
+/// What stands on one side of a line's arrow.
+#[derive(Clone, Copy)]
+pub(crate) struct Operand {
+    pub slot: Slot,
+    pub kind: Kind,
+    /// Its contents are on the next lines.
+    pub opens: bool,
+}
+
+impl Operand {
+    pub const fn leaf(slot: Slot) -> Self {
+        Self { slot, kind: Kind::Leaf, opens: false }
+    }
+
+    pub const fn empty(kind: Kind) -> Self {
+        Self { slot: Slot::of(Tag::Collection), kind, opens: false }
+    }
+
+    pub const fn opening(kind: Kind) -> Self {
+        Self { opens: true, ..Self::empty(kind) }
+    }
+}
+
 impl Tag {
-    /// A bit for each kind of value that Terraform's JSON has a mask for.
-    #[inline]
-    pub fn bit(self) -> u8 {
-        match self {
-            Self::Unknown => 1,
-            Self::Sensitive => 2,
-            _ => 0,
-        }
+    /// A bit for each side, and each kind of value that Terraform's JSON has a mask for. Side 0 is before.
+    #[inline(always)]
+    pub const fn bit(self, side: usize) -> u8 {
+        (self as u8 & 0x50) >> side
     }
 }
 
@@ -324,12 +366,15 @@ impl Tag {
 pub(crate) enum Tag {
     Absent,
     Null,
-    Unknown,
-    Sensitive,
+    /// A string of printable ASCII with no quote or backslash, which JSON takes as it is.
+    Plain,
+    /// Any other string.
     Text,
     Number,
     True,
     False,
     Collection,
     Unreadable,
+    Unknown = 0x10,
+    Sensitive = 0x40,
 }

@@ -1,20 +1,34 @@
 //! What the readers of all units have found.
 
 use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
 
 use crate::context::ContextBuilder;
 use crate::syntax::text::clip;
-use crate::{Diagnostic, Line, Plan, SourceLine};
+use crate::{Diagnostic, Line, Plan, SourceLine, limits};
 
 /// A result on its way to the sink. `contents` is its fingerprint.
 pub enum Finding {
-    Plan { plan: Plan, contents: u64 },
-    Diagnostic { diagnostic: Box<Diagnostic>, contents: u64, may_repeat: bool },
+    Plan {
+        plan: Plan,
+        contents: u64,
+    },
+    /// A plan as JSON, in [`Findings::written`].
+    WrittenPlan {
+        bytes: Range<usize>,
+        contents: u64,
+    },
+    Diagnostic {
+        diagnostic: Box<Diagnostic>,
+        contents: u64,
+        may_repeat: bool,
+    },
     Unparsed(SourceLine),
 }
 
 pub struct Findings {
     pub ready: Vec<Finding>,
+    pub written: Vec<u8>,
     pub context: ContextBuilder,
     /// The size of the plans that are still open.
     pub held_bytes: usize,
@@ -24,7 +38,13 @@ pub struct Findings {
 
 impl Findings {
     pub fn new(prose_bytes: usize) -> Self {
-        Self { ready: Vec::new(), context: ContextBuilder::new(prose_bytes), held_bytes: 0, is_copy: false }
+        let context = ContextBuilder::new(prose_bytes);
+        Self { ready: Vec::new(), written: Vec::new(), context, held_bytes: 0, is_copy: false }
+    }
+
+    #[inline]
+    pub fn holds_too_much(&self) -> bool {
+        self.held_bytes > limits::PLAN_BYTES
     }
 
     pub fn unparsed(&mut self, line: Line<'_>) {

@@ -53,10 +53,10 @@ impl Units {
         matches!(&self.readers[..], [reader] if reader.is_between_plans()) && self.findings.context.is_idle()
     }
 
-    /// Lets the latest unit read on in its resource straight from `text`, whose lines have no wrapper.
+    /// The latest unit's reader, for more lines from the same origin. `None` while lines are postponed.
     #[inline]
-    pub fn entries<'a>(&mut self, text: &'a str, number: &mut usize) -> &'a str {
-        self.readers[self.current].entries(text, number, &mut self.findings)
+    pub fn latest(&mut self) -> Option<(&mut Reader, &mut Findings)> {
+        self.postponed.is_empty().then(|| (&mut self.readers[self.current], &mut self.findings))
     }
 
     /// Notes that lines were skipped.
@@ -70,12 +70,15 @@ impl Units {
         self.readers.iter_mut().for_each(|reader| reader.finish(&mut self.findings));
     }
 
-    #[inline]
+    #[inline(always)]
     fn select(&mut self, origin: Origin<'_>, number: usize) {
         self.findings.is_copy = origin.is_copy;
-        if self.readers[self.current].unit() == origin.unit {
-            return;
+        if self.readers[self.current].unit() != origin.unit {
+            self.switch_unit(origin, number);
         }
+    }
+
+    fn switch_unit(&mut self, origin: Origin<'_>, number: usize) {
         self.current = self.readers.iter().position(|reader| reader.unit() == origin.unit).unwrap_or_else(|| {
             self.make_room(number);
             self.readers.push(Reader::new(origin.unit));
@@ -106,14 +109,20 @@ impl Units {
         }
     }
 
-    #[inline]
-    fn keep_memory_bounded(&mut self, number: usize) {
+    #[inline(always)]
+    pub fn keep_memory_bounded(&mut self, number: usize) {
+        if self.readers.len() > 2 || self.findings.holds_too_much() {
+            self.release_if_needed(number);
+        }
+    }
+
+    fn release_if_needed(&mut self, number: usize) {
         let in_hand = || self.readers.iter().map(Reader::bytes_in_hand).sum::<usize>();
         let has_many_in_hand = self.readers.len() > 2 && number.is_multiple_of(1024) && in_hand() > limits::PLAN_BYTES;
         if has_many_in_hand {
             self.findings.context.limit(Limit::PlanSize, number);
             self.finish();
-        } else if self.findings.held_bytes > limits::PLAN_BYTES {
+        } else if self.findings.holds_too_much() {
             self.readers.iter_mut().for_each(|reader| reader.release_plan(number, &mut self.findings));
         }
     }

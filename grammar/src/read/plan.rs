@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::findings::{Finding, Findings, fingerprint};
+use crate::model::tree::{NodeData, SHORT};
 use crate::syntax::landmark::{Chatter, Landmark};
 use crate::{Action, Limit, OutputChange, Plan, ReplaceOrder, ResourceChange, Summary, Tree, limits};
 
@@ -184,20 +185,34 @@ struct Values<'a>(&'a Tree);
 
 impl Hash for Values<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
+        // Hashing many short strings one by one is slow, so they are gathered first.
+        const FULL: usize = 1024;
         let Self(tree) = self;
+        let (mut gathered, mut length) = ([0; FULL + 2 * SHORT + 8], 0);
         for node in &tree.nodes {
-            state.write_u32(u32::from_le_bytes([
-                node.before.tag as u8,
-                node.after.tag as u8,
-                node.sign as u8,
-                node.marker.is_some().into(),
-            ]));
-            for span in [node.name.unwrap_or_default(), node.before.span, node.after.span] {
-                if span.start < span.end {
-                    state.write(&tree.text.as_bytes()[span.start as usize..span.end as usize]);
-                }
+            let NodeData { name, before, after, sign, marker, .. } = node;
+            let value = if before.span.end == 0 { after.span } else { before.span };
+            let [name_length, value_length] = [name.span, value].map(|span| span.len() as u8);
+            let shape =
+                [before.tag as u8, after.tag as u8, *sign as u8, marker.is_some().into(), name_length, value_length];
+            let room = &mut gathered[length % FULL..][..2 * SHORT + 8];
+            room[..shape.len()].copy_from_slice(&shape);
+            length += shape.len();
+            if let (Some(short_name), Some(short_value)) = (tree.short(name.span), tree.short(value)) {
+                room[shape.len()..][..SHORT].copy_from_slice(short_name);
+                room[shape.len() + name.span.len()..][..SHORT].copy_from_slice(short_value);
+                length += name.span.len() + value.len();
+            } else {
+                (tree.slice(name.span), tree.slice(value)).hash(state);
+            }
+            if after.span.end != 0 && after.span != value {
+                (length, tree.slice(after.span)).hash(state);
+            }
+            if length >= FULL {
+                state.write(&gathered[..std::mem::take(&mut length)]);
             }
         }
+        state.write(&gathered[..length]);
     }
 }
 

@@ -80,9 +80,12 @@ impl Reader {
         self.tree.bytes() + self.unfinished.as_ref().map_or(0, Unfinished::bytes)
     }
 
+    #[inline(always)]
     pub fn line(&mut self, line: Line<'_>, findings: &mut Findings) {
-        if !line.text.starts_with("    ") || !self.entries(line.text, &mut (line.number - 1), findings).is_empty() {
-            self.read(line, Stage::Intact, findings);
+        let text = skip_blanks(line.text);
+        let may_be_entry = line.text.starts_with("    ") && !text.starts_with('#') && self.is_undamaged();
+        if !(may_be_entry && self.undamaged_entry(line, findings)) {
+            self.read_trimmed(line, text, Stage::Intact, findings);
         }
     }
 
@@ -112,27 +115,43 @@ impl Reader {
 
     /// Takes a line that the grammar accepts as it stands. `text` is the line without its indentation.
     pub(super) fn understand(&mut self, line: Line<'_>, text: &str, stage: Stage, findings: &mut Findings) -> bool {
+        // No line fits two rules that are tried for its first byte, so the likeliest can come first.
         let first = text.as_bytes()[0];
-        if first != b'#'
-            && let Some(opening) = whole(header::opening(text))
-        {
+        if first == b'#' {
+            let header = || whole(header::header(text));
+            return self.aside_in_resource(line, text, findings)
+                || header().map(|header| self.header(line, &header, findings)).is_some()
+                || self.understand_rarer(line, text, stage, findings);
+        }
+        if first.is_ascii_alphabetic() || !first.is_ascii() {
+            if let Ok((rest, landmark)) = landmark::landmark(text) {
+                return self.landmark(line, landmark, rest, stage, findings);
+            }
+            if first.is_ascii_lowercase()
+                && let Ok((rest, (address, progress))) = landmark::progress(text)
+            {
+                return self.progress(address, progress, rest, stage, findings);
+            }
+        }
+        if let Some(opening) = whole(header::opening(text)) {
             self.opening(line, opening, findings);
-        } else if first.is_ascii_lowercase()
-            && let Ok((rest, (address, progress))) = landmark::progress(text)
-        {
-            return self.progress(address, progress, rest, stage, findings);
-        } else if (first != b'#'
-            && whole(entry::entry(line.text)).is_some_and(|entry| self.entry(line, &entry, stage, findings)))
+        } else if landmark::is_legend(text) {
+            self.end_draft(findings);
+        } else if whole(entry::entry(line.text)).is_some_and(|entry| self.entry(line, &entry, stage, findings))
             || self.aside_in_resource(line, text, findings)
         {
             return true;
         } else if let Some(header) = whole(header::header(text)) {
             self.header(line, &header, findings);
-        } else if let Ok((rest, landmark)) = landmark::landmark(text) {
-            return self.landmark(line, landmark, rest, stage, findings);
-        } else if landmark::is_legend(text) {
-            self.end_draft(findings);
-        } else if let Some((key, values)) = flat::attribute(text) {
+        } else {
+            return self.understand_rarer(line, text, stage, findings);
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn understand_rarer(&mut self, line: Line<'_>, text: &str, stage: Stage, findings: &mut Findings) -> bool {
+        if let Some((key, values)) = flat::attribute(text) {
             return self.flat_attribute(line, key, values, stage, findings);
         } else if let Some(header) = whole(flat::header(text)) {
             self.flat_header(line, header, findings);

@@ -51,10 +51,15 @@ impl Unfinished {
 
 impl Reader {
     pub(super) fn read(&mut self, line: Line<'_>, stage: Stage, findings: &mut Findings) {
+        self.read_trimmed(line, skip_blanks(line.text), stage, findings);
+    }
+
+    /// `text` is the line without its indentation.
+    #[inline(always)]
+    pub(super) fn read_trimmed(&mut self, line: Line<'_>, text: &str, stage: Stage, findings: &mut Findings) {
         if self.tree.is_in_heredoc() && self.heredoc(line, stage, findings) {
             return;
         }
-        let text = skip_blanks(line.text);
         if self.unfinished.is_some() && self.join(line, text, stage, findings) {
             return;
         }
@@ -90,6 +95,7 @@ impl Reader {
         plain.map(|text| self.read(Line { text: &text, ..line }, Stage::Straightened, findings)).is_some()
     }
 
+    #[inline(never)]
     fn recover(&mut self, line: Line<'_>, text: &str, stage: Stage, findings: &mut Findings) {
         if self.read_stripped(line, stage, findings) {
             return;
@@ -256,6 +262,7 @@ impl Reader {
     }
 
     /// Tries to finish the unfinished line with this one. Returns whether this line is dealt with.
+    #[inline(never)]
     fn join(&mut self, line: Line<'_>, text: &str, stage: Stage, findings: &mut Findings) -> bool {
         if text.is_empty() || markup::is_fence(text) {
             self.give_up_joining(findings);
@@ -322,6 +329,7 @@ impl Reader {
     }
 
     /// Returns whether the open heredoc took the line.
+    #[inline(never)]
     fn heredoc(&mut self, line: Line<'_>, stage: Stage, findings: &mut Findings) -> bool {
         if !self.has_room_for(line, findings) {
             self.tree.end_heredoc();

@@ -1,7 +1,7 @@
 //! Resource addresses.
 
-use super::text::{byte_set, clip, closing_quote, is_name_byte};
-use super::{Parsed, mismatch};
+use super::text::{clip, closing_quote, is_name_byte};
+use super::{Parsed, mismatch, phrase, scan};
 use crate::Mode;
 
 const LONGEST_ADDRESS: usize = 2048;
@@ -24,7 +24,7 @@ impl Parts<'_> {
 
 /// `module.a["b c"].aws_x.y[0]`: everything up to a blank, colon or comma outside keys and `<redactions>`.
 pub fn address(input: &str) -> Parsed<'_, &str> {
-    let length = length_before(input, &const { byte_set(b" \t:,[<") });
+    let length = length_before(input, b" \t:,[<");
     if length == 0 || length >= LONGEST_ADDRESS { mismatch() } else { Ok((&input[length..], &input[..length])) }
 }
 
@@ -41,37 +41,45 @@ pub fn parts(address: &str) -> Option<Parts<'_>> {
 
 fn all_parts(address: &str) -> Option<Parts<'_>> {
     let mut rest = address;
-    let mut steps = std::iter::from_fn(|| {
-        let (step, tail) = rest.split_at(length_before(rest, &const { byte_set(b".[<") }));
-        rest = tail.strip_prefix('.').unwrap_or(tail);
-        (!step.is_empty()).then_some(step)
-    });
-    let mut step = steps.next()?;
-    while step == "module" {
-        step = steps.nth(1)?;
+    while let Some(call) = rest.strip_prefix("module.") {
+        rest = after_step(call)?;
     }
-    let (mode, resource_type) = match step {
-        "data" => (Mode::Data, steps.next()?),
-        "ephemeral" => (Mode::Ephemeral, steps.next()?),
-        _ => (Mode::Managed, step),
-    };
-    let instance = steps.next()?;
-    let name =
-        instance.bytes().position(|byte| byte == b'[').filter(|&at| at > 0).map_or(instance, |at| &instance[..at]);
+    let modes = [("data.", Mode::Data), ("ephemeral.", Mode::Ephemeral)];
+    let (rest, mode) = phrase(rest, &modes).unwrap_or((rest, Mode::Managed));
+    let (resource_type, rest) = rest.split_at(scan::position(rest.as_bytes(), scan::ends_name));
+    let instance = rest.strip_prefix('.').filter(|_| !resource_type.is_empty())?;
+    let (name, rest) = instance.split_at(scan::position(instance.as_bytes(), scan::ends_name));
+    if rest.is_empty() {
+        return (!name.is_empty()).then_some(Parts { mode, resource_type, name });
+    }
+    let whole = &instance[..step_length(instance)];
+    let name = whole.split_once('[').map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(whole);
     // Before 0.10 an index was a further step.
-    let ends_here = steps.next().is_none_or(|index| index.bytes().all(|byte| byte.is_ascii_digit()));
-    (ends_here && resource_type.bytes().all(is_name_byte)).then_some(Parts { mode, resource_type, name })
+    let further = after_step(instance)?;
+    let ends_here = further.is_empty() || further[..step_length(further)].bytes().all(|byte| byte.is_ascii_digit());
+    ends_here.then_some(Parts { mode, resource_type, name })
+}
+
+/// What follows the first step and its dot. `None` if that step is empty.
+#[inline(always)]
+fn after_step(text: &str) -> Option<&str> {
+    let (step, rest) = text.split_at(step_length(text));
+    (!step.is_empty()).then(|| rest.strip_prefix('.').unwrap_or(rest))
+}
+
+fn step_length(text: &str) -> usize {
+    length_before(text, b".[<")
 }
 
 /// The length up to the first of `stops` that is neither a bracket nor inside one.
-#[inline]
-fn length_before(text: &str, stops: &[bool; 256]) -> usize {
+#[inline(always)]
+fn length_before<const N: usize>(text: &str, stops: &[u8; N]) -> usize {
     const LONGEST_REDACTION: usize = 80;
     let text = clip(text, LONGEST_ADDRESS + 4);
     let bytes = text.as_bytes();
     let mut at = 0;
-    while let Some(plain) = bytes[at..].iter().position(|&byte| stops[usize::from(byte)]) {
-        at += plain;
+    loop {
+        at += scan::position(&bytes[at..], |step| scan::one_of(step, stops));
         let closing = |bracket: u8| bytes[at..].iter().take(LONGEST_REDACTION).position(|&byte| byte == bracket);
         let skipped = match bytes[at..] {
             [b'[', b'"', ..] => closing_quote(&text[at + 2..], b'"').map(|end| end + 2),
@@ -81,5 +89,4 @@ fn length_before(text: &str, stops: &[bool; 256]) -> usize {
         };
         at += skipped.unwrap_or(0) + 1;
     }
-    bytes.len()
 }

@@ -1,10 +1,9 @@
 //! The lines inside a resource, from 0.12 on.
 
 use nom::Parser as _;
-use nom::branch::alt;
-use nom::bytes::complete::tag;
+
 use nom::character::complete::{char, u32 as count};
-use nom::combinator::{opt, value};
+use nom::combinator::opt;
 use nom::number::complete::recognize_float;
 
 use super::text::{identifier, plain_quoted, quoted, skip_blanks, skip_space, split_while};
@@ -235,9 +234,10 @@ fn number(input: &str) -> Parsed<'_, &str> {
 
 /// `# (3 unchanged attributes hidden)`
 pub fn hidden(input: &str) -> Parsed<'_, Hidden> {
-    let what = alt((value(0, tag("attribute")), value(1, tag("block")), value(2, tag("element"))));
-    let (rest, (_, _, number, _, what, _, _)) =
-        (hash, char('('), count, tag(" unchanged "), what, opt(char('s')), tag(" hidden)")).parse(input)?;
+    let (rest, (_, _, number)) = (hash, char('('), count).parse(input)?;
+    let kinds = [(" unchanged attribute", 0), (" unchanged block", 1), (" unchanged element", 2)];
+    let (rest, what) = phrase(rest, &kinds)?;
+    let (rest, ()) = phrase(rest, &[("s hidden)", ()), (" hidden)", ())])?;
     let of = |kind: u8| if what == kind { u16::try_from(number).unwrap_or(u16::MAX) } else { 0 };
     Ok((rest, Hidden { attributes: of(0), blocks: of(1), elements: of(2) }))
 }

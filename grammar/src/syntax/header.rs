@@ -72,7 +72,8 @@ const RETYPED_VERBS: [(&str, Verb); 6] = [
 
 /// `# aws_x.y (deposed object 1a2b3c4d) will be destroyed`
 pub fn header(input: &str) -> Parsed<'_, Header<'_>> {
-    let (rest, (has_hash, address)) = (hash, address).parse(input)?;
+    let (rest, has_hash) = hash(input)?;
+    let (rest, address) = address(rest)?;
     let (rest, (address, deposed)) =
         if rest.starts_with(" (") { qualified(rest, address)? } else { (rest, (address.into(), None)) };
     let rest = skip_space(rest);
@@ -179,7 +180,9 @@ pub fn symbol(input: &str) -> Parsed<'_, Symbol> {
 /// `-/+ resource "aws_x" "y" {`. Without a symbol it may be configuration; with one, the brace may be lost.
 pub fn opening(input: &str) -> Parsed<'_, Opening<'_>> {
     let (rest, symbol) = symbol(input).map_or((input, None), |(rest, symbol)| (skip_space(rest), Some(symbol)));
-    let (rest, (mode, resource_type, name)) = (mode, label, label).parse(rest)?;
+    let (rest, mode) = mode(rest)?;
+    let (rest, resource_type) = label(rest)?;
+    let (rest, name) = label(rest)?;
     let (after, is_empty) = match phrase(skip_space(rest), &[("{}", true), ("{", false)]) {
         Ok(brace) => brace,
         Err(_) if symbol.is_some() && input[..input.len() - rest.len()].ends_with('"') => (rest, false),
@@ -189,11 +192,14 @@ pub fn opening(input: &str) -> Parsed<'_, Opening<'_>> {
 }
 
 /// ` "aws_x"`, or the same retyped without quotes.
+#[inline(always)]
 fn label(input: &str) -> Parsed<'_, &str> {
-    preceded(char(' '), |rest| alt((plain_quoted, identifier)).parse(skip_space(rest))).parse(input)
+    let Some(rest) = input.strip_prefix(' ').map(skip_space) else { return mismatch() };
+    plain_quoted(rest).or_else(|_| identifier(rest))
 }
 
 /// `resource`, `data` or `ephemeral`
+#[inline(always)]
 pub fn mode(input: &str) -> Parsed<'_, Mode> {
     phrase(input, &[("resource", Mode::Managed), ("data", Mode::Data), ("ephemeral", Mode::Ephemeral)])
 }

@@ -3,13 +3,13 @@
 use nom::Parser as _;
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, tag};
-use nom::character::complete::{alpha1, char, space0, space1, u32 as count};
+use nom::character::complete::u32 as count;
 use nom::combinator::opt;
-use nom::sequence::{delimited, preceded, terminated};
+use nom::sequence::{delimited, terminated};
 
 use super::address::{address, parts};
-use super::text::{skip_blanks, skip_space};
-use super::{Parsed, mismatch, phrase};
+use super::text::{skip_blanks, skip_space, split_while};
+use super::{Parsed, Phrasebook, mismatch, phrase};
 use crate::{Operation, Severity, Summary};
 
 /// A sentence that shapes a plan.
@@ -88,11 +88,12 @@ pub fn landmark(input: &str) -> Parsed<'_, Landmark> {
         ("Releasing state lock", OTHER),
         ("────────", OTHER),
     ];
-    let product = alt((tag("Terraform "), tag("OpenTofu ")));
-    alt((preceded(product, |rest| phrase(rest, &AFTER_PRODUCT)), summary.map(Landmark::Summary), |rest| {
-        phrase(rest, &SENTENCES)
-    }))
-    .parse(input)
+    static SENTENCE_BOOK: Phrasebook<Landmark> = Phrasebook::new(&SENTENCES);
+    match input.strip_prefix("Terraform ").or_else(|| input.strip_prefix("OpenTofu ")) {
+        Some(rest) => phrase(rest, &AFTER_PRODUCT),
+        None if input.starts_with("Plan:") => summary.map(Landmark::Summary).parse(input),
+        None => SENTENCE_BOOK.phrase(input),
+    }
 }
 
 /// A line of the legend, or the rule that is printed around a plan.
@@ -116,9 +117,7 @@ pub fn is_legend(text: &str) -> bool {
 fn summary(input: &str) -> Parsed<'_, Summary> {
     let (mut rest, _) = tag("Plan:").parse(input)?;
     let (mut summary, mut has_add) = (Summary::default(), false);
-    let mut item =
-        (space0::<_, ()>, count, space1, tag("to"), space1, terminated(alpha1, opt(alt((char(','), char('.'))))));
-    while let Ok((after, (_, number, _, _, _, verb))) = item.parse(rest) {
+    while let Some((after, number, verb)) = summary_item(rest) {
         match verb {
             "add" => (summary.add, has_add) = (number, true),
             "change" => summary.change = number,
@@ -130,6 +129,15 @@ fn summary(input: &str) -> Parsed<'_, Summary> {
         rest = after;
     }
     if has_add { Ok((rest, summary)) } else { mismatch() }
+}
+
+/// ` 2 to add,`
+fn summary_item(input: &str) -> Option<(&str, u32, &str)> {
+    let after_blanks = |text| Some(skip_space(text)).filter(|rest| rest.len() < text.len());
+    let (digits, rest) = split_while(skip_space(input), |byte| byte.is_ascii_digit());
+    let (verb, rest) =
+        split_while(after_blanks(after_blanks(rest)?.strip_prefix("to")?)?, |byte| byte.is_ascii_alphabetic());
+    Some((rest.strip_prefix([',', '.']).unwrap_or(rest), digits.parse().ok()?, verb)).filter(|_| !verb.is_empty())
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

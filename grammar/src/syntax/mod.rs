@@ -5,6 +5,8 @@ pub mod entry;
 pub mod flat;
 pub mod header;
 pub mod landmark;
+pub mod printed;
+pub mod scan;
 pub mod text;
 
 /// A rule's result. A line that fails is tried against other rules, so errors carry nothing.
@@ -27,12 +29,44 @@ pub fn phrase<'a, T: Copy>(input: &'a str, table: &[(&str, T)]) -> Parsed<'a, T>
     let Some(first) = input.as_bytes().first() else { return mismatch() };
     for (words, value) in table {
         if words.as_bytes().first() == Some(first)
+            && words.as_bytes().last() == input.as_bytes().get(words.len() - 1)
             && let Some(rest) = input.strip_prefix(words)
         {
             return Ok((rest, *value));
         }
     }
     mismatch()
+}
+
+/// A long table of phrases, in which only those with the right first byte are tried.
+pub struct Phrasebook<T: 'static> {
+    table: &'static [(&'static str, T)],
+    /// For each byte, a bit for each phrase that starts with it.
+    starting_with: [u64; 256],
+}
+
+impl<T: Copy> Phrasebook<T> {
+    pub const fn new(table: &'static [(&'static str, T)]) -> Self {
+        let (mut starting_with, mut at) = ([0; 256], 0);
+        while at < table.len() {
+            starting_with[table[at].0.as_bytes()[0] as usize] |= 1 << at;
+            at += 1;
+        }
+        Self { table, starting_with }
+    }
+
+    /// The same as [`phrase`].
+    #[inline(always)]
+    pub fn phrase<'a>(&self, input: &'a str) -> Parsed<'a, T> {
+        let mut untried = input.as_bytes().first().map_or(0, |&first| self.starting_with[usize::from(first)]);
+        while let Some(one) = self.table.get(untried.trailing_zeros() as usize) {
+            if let Ok(found) = phrase(input, std::slice::from_ref(one)) {
+                return Ok(found);
+            }
+            untried &= untried - 1;
+        }
+        mismatch()
+    }
 }
 
 /// `# `, which Markdown may have eaten or a heading may have doubled. Returns whether it is there.

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
-use super::{Parsed, mismatch};
+use super::{Parsed, mismatch, scan};
 
 /// `text` without its leading spaces and tabs.
 #[inline(always)]
@@ -40,43 +40,10 @@ fn word_at(bytes: &[u8], at: usize) -> Option<u64> {
     bytes.get(at..at + 8)?.first_chunk().copied().map(u64::from_le_bytes)
 }
 
-/// Sets the top bit of the first byte that is a quote, a backslash or a control character, and of none before it.
+/// The position of the first quote, backslash or control character, or else the length.
 #[inline(always)]
-fn special_bytes(word: u64) -> u64 {
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
-    let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    below(word, b' ') | equal(b'"') | equal(b'\\')
-}
-
-/// Whether `bytes` are all printable ASCII other than quotes and backslashes.
-#[inline(always)]
-pub fn is_plain_ascii(bytes: &[u8]) -> bool {
-    let is_plain = |word: u64| special_bytes(word) | ((word | word.wrapping_add(ONES)) & (ONES << 7)) == 0;
-    match (bytes.last_chunk::<8>(), bytes.first_chunk::<4>(), bytes.last_chunk::<4>()) {
-        (Some(last), ..) => {
-            bytes.as_chunks().0.iter().all(|word| is_plain(u64::from_le_bytes(*word)))
-                && is_plain(u64::from_le_bytes(*last))
-        }
-        (None, Some(first), Some(last)) => {
-            is_plain(u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last)))
-        }
-        _ => bytes.iter().all(|&byte| is_plain(ONES * u64::from(byte))),
-    }
-}
-
-/// The position of the first quote, backslash or control character, or else the length. Most strings in a plan are
-/// so short that calling `memchr` would cost more than this search.
-#[inline(always)]
-pub fn plain_length(bytes: &[u8]) -> usize {
-    let mut at = 0;
-    while let Some(word) = word_at(bytes, at) {
-        let found = special_bytes(word);
-        if found != 0 {
-            return at + found.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-    }
-    at + bytes[at..].iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
+fn plain_length(bytes: &[u8]) -> usize {
+    scan::position(bytes, |step| scan::controls(step) | scan::one_of(step, b"\"\\"))
 }
 
 /// The number of blanks that start `line`.

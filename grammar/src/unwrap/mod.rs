@@ -10,6 +10,8 @@ mod records;
 
 use crate::Line;
 use crate::context::ContextBuilder;
+use crate::syntax::landmark::{is_legend, landmark};
+use crate::syntax::scan;
 use crate::syntax::text::{skip_blanks, unescape_into};
 use layers::{Effect, Encoding, Peel};
 
@@ -90,13 +92,18 @@ pub struct Unwrapper {
 impl Unwrapper {
     /// Unwraps one line of the input, without its `\n`.
     pub fn line(&mut self, line: Line<'_>, out: &mut impl Receiver) {
+        let line = Wrapped { text: line.text.trim_end_matches('\r'), number: line.number, ..Wrapped::default() };
         if self.is_transparent() && is_bare(line.text) {
-            self.learner.forget_previous();
-            return self.send(Wrapped { text: line.text, number: line.number, ..Wrapped::default() }, out);
+            self.passed_bare_lines();
+            return self.send(line, out);
         }
-        self.was_wrapped = true;
-        self.length = line.text.trim_end_matches('\r').len();
-        self.unwrap(Wrapped { text: line.text, number: line.number, ..Wrapped::default() }, out);
+        (self.was_wrapped, self.length) = (true, line.text.len());
+        self.unwrap(line, out);
+    }
+
+    /// Notes that the latest lines had no wrapper, and were not shown to it.
+    pub fn passed_bare_lines(&mut self) {
+        self.learner.forget_previous();
     }
 
     /// Whether the latest line came through as it was, and an indented line after it would too.
@@ -151,6 +158,7 @@ impl Unwrapper {
         const MOST_LAYERS: usize = 1000;
         for _ in 0..MOST_LAYERS {
             if line.text.starts_with("    ") && self.is_plain() && out.is_inside_value(self.origin(line)) {
+                self.learner.forget_previous();
                 return self.emit(line, out);
             }
             let Some(Peel { rest, effect }) = layers::peel(line.text).or_else(|| self.learned_prefix(line.text)) else {
@@ -276,13 +284,23 @@ impl Held {
 }
 
 /// Whether a line starts as only Terraform's own do, and holds no escapes of any kind.
-#[inline]
-fn is_bare(line: &str) -> bool {
+#[inline(always)]
+pub fn is_bare(line: &str) -> bool {
     let is_terraforms = match line.as_bytes() {
         [] => return true,
         [b' ', b' ', b'#' | b'+' | b'-' | b'~', b' ', ..] | [b'-' | b'+', b'/', b'+' | b'-', b' ', ..] => true,
-        bytes => memchr::memchr(b' ', bytes)
-            .is_some_and(|at| line[at..].starts_with(" Refreshing state... [id=") && line[..at].ends_with(':')),
+        _ => is_sentence(line),
     };
-    is_terraforms && memchr::memchr3(0x1b, b'\r', b'\\', line.as_bytes()).is_none() && !colour::has_codes(line)
+    let special = scan::position(line.as_bytes(), |step| scan::controls(step) | scan::one_of(step, b"\\["));
+    is_terraforms && (special == line.len() || has_no_escape(&line[special..]))
+}
+
+fn is_sentence(line: &str) -> bool {
+    let (word, rest) = line.split_at(scan::position(line.as_bytes(), |step| scan::one_of(step, b" ")));
+    (word.ends_with(':') && rest.starts_with(" Refreshing state... [id=")) || landmark(line).is_ok() || is_legend(line)
+}
+
+fn has_no_escape(text: &str) -> bool {
+    scan::position(text.as_bytes(), |step| scan::controls(step) | scan::one_of(step, b"\\")) == text.len()
+        && !colour::has_codes(text)
 }

@@ -124,36 +124,42 @@ impl Reader {
         true
     }
 
-    /// Takes the indented entries that start `text`, while the resource is undamaged. This is the road that most of
-    /// a plan takes: the lines' ends are found by parsing them. Returns the rest, and counts the lines in `number`.
-    pub fn entries<'a>(&mut self, mut text: &'a str, number: &mut usize, findings: &mut Findings) -> &'a str {
-        let is_undamaged = |draft: &Draft| draft.proof == Proof::Certain && draft.gap == Gap::None && !draft.is_flat();
-        if !self.draft.as_ref().is_some_and(is_undamaged) || self.unfinished.is_some() || self.diagnostic.is_some() {
+    /// Takes the lines at the start of `text` that go on with an undamaged resource, exactly as Terraform prints them.
+    /// This is the road that most of a plan takes. Returns the rest, and counts the lines in `number`.
+    #[inline(always)]
+    pub fn printed_lines<'a>(&mut self, text: &'a str, number: &mut usize) -> &'a str {
+        if !self.is_undamaged() {
             return text;
         }
-        while text.starts_with("    ")
-            && !self.tree.is_in_heredoc()
-            && let Some(draft) = &mut self.draft
-        {
-            let Ok((rest, entry)) = entry::inlined_entry(text) else { break };
-            let line = Line { number: *number + 1, text: &text[..text.len() - rest.len()] };
-            let Some(next) =
-                rest.strip_prefix('\n').or_else(|| rest.strip_prefix("\r\n")).or(rest.is_empty().then_some(rest))
-            else {
-                break;
-            };
-            let is_stray = entry.column < 8 && entry.name.is_none() && !matches!(entry.values.first, Term::Close(_));
-            if is_stray
-                || self.tree.is_key_alone(&entry)
-                || self.tree.bytes() + line.text.len() > limits::RESOURCE_BYTES
-            {
-                break;
-            }
-            (draft.change.lines[1], *number, self.after_blank, text) = (line.number, line.number, false, next);
-            self.tree.line(line);
-            self.add_entry(line, &entry, findings);
+        let rest = self.tree.printed_lines(text, number);
+        if let Some(draft) = self.draft.as_mut().filter(|_| rest.len() < text.len()) {
+            (draft.change.lines[1], self.after_blank) = (*number, false);
         }
-        text
+        rest
+    }
+
+    /// Takes an indented entry of an undamaged resource, which needs none of the doubts of [`entry`](Self::entry).
+    #[inline(never)]
+    pub(in crate::read) fn undamaged_entry(&mut self, line: Line<'_>, findings: &mut Findings) -> bool {
+        let Ok(("", entry)) = entry::inlined_entry(line.text) else { return false };
+        let is_stray = entry.column < 8 && entry.name.is_none() && !matches!(entry.values.first, Term::Close(_));
+        let has_room = self.tree.bytes() + line.text.len() <= limits::RESOURCE_BYTES;
+        let is_taken = has_room && !is_stray && !self.tree.is_key_alone(&entry);
+        let Some(draft) = self.draft.as_mut().filter(|_| is_taken) else { return false };
+        (draft.change.lines[1], self.after_blank) = (line.number, false);
+        self.tree.line(line);
+        self.add_entry(line, &entry, findings);
+        true
+    }
+
+    #[inline(always)]
+    pub(in crate::read) fn is_undamaged(&self) -> bool {
+        self.draft
+            .as_ref()
+            .is_some_and(|draft| draft.proof == Proof::Certain && draft.gap == Gap::None && !draft.is_flat())
+            && self.unfinished.is_none()
+            && self.diagnostic.is_none()
+            && !self.tree.is_in_heredoc()
     }
 
     #[inline(always)]
