@@ -4,17 +4,18 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
 
+use crate::json::append_plan;
 use crate::lane::Lane;
 use crate::read::{Finding, Findings};
 use crate::syntax::landmark::{Landmark, landmark};
-use crate::{PlanForm, json};
 
 /// Whole lines, with what a lane must know of the text before them.
 pub struct Part {
     pub text: String,
     pub lines_before: usize,
     pub prose_bytes: usize,
-    pub form: PlanForm,
+    /// An empty buffer, if plans are to be written as JSON.
+    pub json: Option<Vec<u8>>,
 }
 
 /// A part, and the lane that has read it and holds its findings.
@@ -80,19 +81,19 @@ pub fn last_plan_start(text: &str, from: usize) -> Option<usize> {
     })
 }
 
-fn read(Part { text, lines_before, prose_bytes, form }: Part) -> Read {
+fn read(Part { text, lines_before, prose_bytes, mut json }: Part) -> Read {
     let (mut lane, mut found) = (Lane::new(prose_bytes, lines_before), Vec::new());
-    let mut written = Vec::with_capacity(if form == PlanForm::Json { text.len() } else { 0 });
+
     lane.read_lines(&text, &mut |findings: &mut Findings| {
         found.extend(findings.ready.drain(..).map(|finding| match finding {
             // While the plan is still in this core's cache.
-            Finding::Plan { plan, contents } if form == PlanForm::Json => {
-                Finding::WrittenPlan { bytes: json::append_plan(&mut written, &plan), contents }
+            Finding::Plan { plan, contents } if let Some(written) = &mut json => {
+                Finding::WrittenPlan { bytes: append_plan(written, &plan), contents }
             }
             other => other,
         }));
     });
     let findings = lane.findings();
-    (findings.ready, findings.written) = (found, written);
+    (findings.ready, findings.written) = (found, json.unwrap_or_default());
     Read { text, lane }
 }

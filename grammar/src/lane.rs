@@ -98,21 +98,23 @@ impl Lane {
 
     /// Gives the latest reader the lines that the unwrapper would hand on as they are, until it has nothing open.
     /// Returns the rest.
+    #[inline(never)]
     fn read_bare_lines<'a>(&mut self, lines: &'a str, deliver: Deliver<'_>) -> &'a str {
         let Some((reader, findings)) = self.units.latest() else { return lines };
         let mut rest = lines;
-        while !reader.is_idle() && !findings.holds_too_much() && findings.ready.is_empty() {
-            if rest.starts_with("    ") {
-                rest = reader.printed_lines(rest, &mut self.lines_read);
+        while !reader.is_idle() && !findings.need_attention() {
+            rest = reader.printed_lines(rest, &mut self.lines_read, findings);
+            if reader.is_idle() || findings.need_attention() {
+                break;
             }
             let (text, end) = rest.split_at(scan::position(rest.as_bytes(), scan::controls));
             let Some(after) = end.strip_prefix('\n').or_else(|| end.strip_prefix("\r\n")) else { break };
-            let is_bare = if text.starts_with("    ") { reader.is_inside_value() } else { is_bare(text) };
+            let is_bare = (text.starts_with("    ") && reader.is_inside_value()) || is_bare(text);
             if !is_bare || text.len() >= limits::LINE_BYTES {
                 break;
             }
             (rest, self.lines_read) = (after, self.lines_read + 1);
-            reader.line(Line { number: self.lines_read, text }, findings);
+            reader.other_line(Line { number: self.lines_read, text }, findings);
         }
         if rest.len() < lines.len() {
             self.unwrapper.passed_bare_lines();

@@ -7,7 +7,7 @@ use crate::syntax::text::clip;
 use crate::{Context, Diagnostic, Document, Plan, SourceLine, limits};
 
 /// A part that goes to another thread has about this size, or up to the largest if its plans are long.
-const PART_BYTES: usize = 512 << 10;
+const PART_BYTES: usize = 256 << 10;
 const LARGEST_PART: usize = 2 << 20;
 
 /// Reads a whole text.
@@ -28,6 +28,8 @@ pub struct Parser<S> {
     backlog: String,
     /// The number of lines before the backlog, if that starts at a plan.
     lines_before_backlog: Option<usize>,
+    /// The buffers of a part that is done with, for the next one.
+    spare: (String, Vec<u8>),
     /// The start of a line whose end has not been pushed yet.
     partial: String,
 }
@@ -43,6 +45,7 @@ impl<S: Sink> Parser<S> {
             crew: None,
             backlog: String::new(),
             lines_before_backlog: None,
+            spare: Default::default(),
             partial: String::new(),
         }
     }
@@ -80,7 +83,11 @@ impl<S: Sink> Parser<S> {
         if cut.is_none() && self.lines_before_backlog.is_some() && self.backlog.len() < LARGEST_PART {
             return;
         }
-        let mut text = std::mem::replace(&mut self.backlog, String::with_capacity(PART_BYTES + 4));
+        let (mut text, mut json) = std::mem::take(&mut self.spare);
+        text.clear();
+        text.reserve(PART_BYTES + 4);
+        json.clear();
+        std::mem::swap(&mut text, &mut self.backlog);
         let end = cut.unwrap_or(text.len());
         self.backlog.push_str(&text[end..]);
         text.truncate(end);
@@ -91,11 +98,12 @@ impl<S: Sink> Parser<S> {
         let (Some(lines_before), Some(crew)) = (lines_before, &mut self.crew) else {
             self.read(&text);
             self.lines_before_backlog = cut.map(|_| self.lane.lines_read());
+            self.spare = (text, json);
             return;
         };
         self.lines_before_backlog = Some(lines_before + count_lines(&text));
-        let (prose_bytes, form) = (self.lane.findings().context.prose_room(), self.outlet.plan_form());
-        crew.give(Part { text, lines_before, prose_bytes, form });
+        let json = (self.outlet.plan_form() == PlanForm::Json).then_some(json);
+        crew.give(Part { text, lines_before, prose_bytes: self.lane.findings().context.prose_room(), json });
         if crew.is_busy() {
             self.take_part();
         }
@@ -105,6 +113,7 @@ impl<S: Sink> Parser<S> {
     fn take_part(&mut self) -> bool {
         let Some(Read { text, lane }) = self.crew.as_mut().and_then(Crew::take) else { return false };
         self.lane.go_on_with(&text, lane, &mut |findings| self.outlet.deliver(findings));
+        self.spare = (text, std::mem::take(&mut self.lane.findings().written));
         true
     }
 

@@ -74,7 +74,7 @@ impl<'kb> Analyser<'kb> {
 
     /// How many plans, changes and errors it holds.
     pub fn row_count(&self) -> usize {
-        self.rows.plans.len() + self.rows.changes.len() + self.rows.errors.len()
+        self.rows.count()
     }
 
     pub fn finish(self, source: &str) -> tftriage_kb::Result<Analysis> {
@@ -118,6 +118,10 @@ impl Sink for Analyser<'_> {
 }
 
 impl Rows {
+    pub fn count(&self) -> usize {
+        self.plans.len() + self.changes.len() + self.errors.len()
+    }
+
     fn template_of(&self, finding: &Finding) -> String {
         let line = finding.evidence.first().map(|evidence| evidence.line);
         let is_its_error = |error: &&ErrorRow| {

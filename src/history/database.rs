@@ -47,6 +47,8 @@ pub fn open_to_write(path: &Path, on_wait: impl FnOnce()) -> anyhow::Result<(Con
         db.execute_batch(
             "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
         )?;
+        // The write-ahead log is emptied as the run goes, so that little is left to wait for at its end.
+        db.pragma_update(None, "wal_autocheckpoint", 32)?;
         migrate(&mut db)?;
         db.set_prepared_statement_cache_capacity(32);
         anyhow::Ok((db, lock))

@@ -30,6 +30,14 @@ pub struct Content {
     pub analysis: Analysis,
 }
 
+impl Content {
+    /// Roughly how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        let Analysis { report, rows } = &self.analysis;
+        self.transcript.len() + 256 * rows.count() + 2048 * (report.findings.len() + rows.errors.len())
+    }
+}
+
 /// A log is held in memory until it is stored whole, and these bound that.
 const MOST_ROWS: usize = 500_000;
 const LARGEST_TRANSCRIPT: usize = 64 << 20;

@@ -26,21 +26,21 @@ pub struct Writer {
 }
 
 /// A log that has been read. Its names are not redacted yet.
-pub struct NewLog<'a> {
+pub struct NewLog {
     /// Where it was read from.
     pub key: Key,
     /// Equal for copies of a log whose stamps make it unique.
     pub fingerprint: Option<Key>,
     /// Its part in a CI job whose steps have logs of their own.
     pub role: Option<Role>,
-    pub name: &'a str,
+    pub name: String,
     pub time: Time,
     pub time_source: TimeSource,
     pub project: Option<String>,
     pub job: Option<String>,
     /// For what the log itself gives no unit.
     pub unit: Option<String>,
-    pub labels: &'a [Label],
+    pub labels: Vec<Label>,
     pub bytes: u64,
     pub content: Content,
 }
@@ -80,7 +80,7 @@ pub enum Outcome {
 
 impl Writer {
     /// How long a transaction stays open, and so how much work a killed run loses.
-    pub const BATCH: Duration = Duration::from_millis(500);
+    const BATCH: Duration = Duration::from_millis(100);
 
     /// Opens or creates a database. If another writer has it, this calls `on_wait` and waits for its end.
     pub fn open(path: &Path, on_wait: impl FnOnce()) -> anyhow::Result<Self> {
@@ -103,7 +103,7 @@ impl Writer {
     }
 
     /// Stores a log, in place of an earlier record of it.
-    pub fn store(&mut self, log: &NewLog<'_>) -> anyhow::Result<Outcome> {
+    pub fn store(&mut self, log: &NewLog) -> anyhow::Result<Outcome> {
         self.write(|db| {
             let earlier = earlier_record(db, log)?;
             let mut labels = BTreeMap::new();
@@ -179,14 +179,14 @@ impl Writer {
 }
 
 /// A path that each run overwrites holds another log each time, and its first stamp tells.
-fn earlier_record(db: &Connection, log: &NewLog<'_>) -> rusqlite::Result<Option<i64>> {
+fn earlier_record(db: &Connection, log: &NewLog) -> rusqlite::Result<Option<i64>> {
     let stamp = Some(log.time.seconds()).filter(|_| log.time_source == TimeSource::Stamp);
     let sql =
         "SELECT id FROM log WHERE key = ? AND (time_source != 'stamp' OR time = ?) ORDER BY time_source = 'stamp' DESC";
     db.prepare_cached(sql)?.query_row((log.key, stamp), |row| row.get(0)).optional()
 }
 
-fn is_copy(db: &Connection, log: &NewLog<'_>) -> rusqlite::Result<bool> {
+fn is_copy(db: &Connection, log: &NewLog) -> rusqlite::Result<bool> {
     let has = |sql, key: Key| db.prepare_cached(sql)?.exists([key]);
     if let Some(role) = log.role
         && has("SELECT 1 FROM log WHERE as_job = ?", role.as_step)?
@@ -196,7 +196,7 @@ fn is_copy(db: &Connection, log: &NewLog<'_>) -> rusqlite::Result<bool> {
     log.fingerprint.map_or(Ok(false), |fingerprint| has("SELECT 1 FROM log WHERE fingerprint = ?", fingerprint))
 }
 
-fn insert(db: &Connection, id: Option<i64>, log: &NewLog<'_>, labels: &BTreeMap<String, String>) -> anyhow::Result<()> {
+fn insert(db: &Connection, id: Option<i64>, log: &NewLog, labels: &BTreeMap<String, String>) -> anyhow::Result<()> {
     let [project, job, unit] = [("project", &log.project), ("job", &log.job), ("unit", &log.unit)]
         .map(|(key, found)| labels.get(key).cloned().or_else(|| found.as_deref().map(private::name)));
     let report = &log.content.analysis.report;
@@ -207,7 +207,7 @@ fn insert(db: &Connection, id: Option<i64>, log: &NewLog<'_>, labels: &BTreeMap<
             log.fingerprint,
             log.role.map(|role| role.as_job),
             log.role.map(|role| role.as_step),
-            private::name(log.name),
+            private::name(&log.name),
             log.time.seconds(),
             log.time_source.as_str(),
             project,

@@ -91,17 +91,17 @@ impl<'a> Worker<'a> {
         let posted =
             issue.created_at.as_deref().and_then(|time| Time::from_seconds(Time::first_of(time).ok()?.seconds()));
         let (time, time_source) = posted.map_or(place.time, |time| (time, TimeSource::Post));
-        self.store(&NewLog {
+        self.store(NewLog {
             key: text.key,
             fingerprint: None,
             role: None,
-            name: link.unwrap_or(&place.name),
+            name: link.unwrap_or(&place.name).to_owned(),
             time,
             time_source,
             project: link.and_then(repository).or_else(|| place.names().project),
             job: None,
             unit: None,
-            labels: self.run.request.labels,
+            labels: self.run.request.labels.to_vec(),
             bytes: text.bytes,
             content: text.content,
         });

@@ -67,7 +67,8 @@ impl Drop for Job<'_> {
     fn drop(&mut self) {
         self.run.request.progress.inc(*self.unshown.get_mut());
         if let Some((key, state)) = self.file.filter(|_| !*self.has_failed.get_mut() && !std::thread::panicking()) {
-            self.run.write(|writer| writer.finish_file(key, state, self.run.labels));
+            let labels = self.run.labels;
+            self.run.outbox.send(0, move |writer| writer.finish_file(key, state, labels));
         }
     }
 }

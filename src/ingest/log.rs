@@ -1,12 +1,16 @@
 //! Reads one log's text and stores it.
 
-use std::io::{self, Read};
+use std::{
+    io::{self, Read},
+    sync::Arc,
+};
 
 use tftriage_grammar::{LogFacts, Options, Parser};
 
 use super::{
     key,
     limits::{LineLength, Watched},
+    lock,
     place::Place,
     worker::Worker,
 };
@@ -53,17 +57,17 @@ impl Worker<'_> {
             let project = names.project.as_deref().unwrap_or_default().as_bytes();
             key([project, folder, file, &numbers, &head[..head.len().min(STAMPED_HEAD)], &content.transcript])
         });
-        self.store(&NewLog {
+        self.store(NewLog {
             key: own_key,
             fingerprint: fingerprint.filter(|_| place.key.is_some()),
             role: place.role().filter(|_| place.key.is_some()),
-            name: &place.name,
+            name: place.name.clone(),
             time,
             time_source,
             project: facts.project.or(names.project),
             job: facts.job.or(names.job),
             unit: names.unit,
-            labels: self.run.request.labels,
+            labels: self.run.request.labels.to_vec(),
             bytes,
             content,
         });
@@ -96,11 +100,14 @@ impl Worker<'_> {
         Ok(Text { content, facts, bytes, key: known_key.or(by_content).unwrap_or_default() })
     }
 
-    pub(super) fn store(&self, log: &NewLog<'_>) {
-        match self.run.write(|writer| writer.store(log)) {
-            Some(Outcome::Stored) => self.run.totals().read += 1,
-            Some(Outcome::Copy) => self.run.totals().unchanged += 1,
-            None => {}
-        }
+    pub(super) fn store(&self, log: NewLog) {
+        let totals = Arc::clone(&self.run.totals);
+        self.run.outbox.send(log.content.bytes(), move |writer| {
+            match writer.store(&log)? {
+                Outcome::Stored => lock(&totals).read += 1,
+                Outcome::Copy => lock(&totals).unchanged += 1,
+            }
+            Ok(())
+        });
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! `walk` lists the files. Each core runs a `worker`, which takes a file, has `unpack` peel its compression and archives,
 //! and reads each log inside. `place` says what a path tells about a log, and `limits` refuses what is too large.
+//! The `outbox` takes what they have read to the writer.
 
 mod issues;
 mod job;
 mod limits;
 mod log;
+mod outbox;
 mod place;
 mod unpack;
 mod walk;
@@ -17,8 +19,9 @@ use std::{
     collections::HashMap,
     num::NonZero,
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     thread,
+    time::Duration,
 };
 
 use anyhow::Context;
@@ -27,6 +30,10 @@ use serde::Serialize;
 use tftriage_kb::Knowledge;
 
 use crate::history::{self, Key, Label, Writer};
+use outbox::Outbox;
+
+/// How often the outbox is emptied. Storing many logs in a row is quicker than waking for each.
+const ROUND: Duration = Duration::from_millis(10);
 
 /// What to ingest, and who to tell how it goes.
 pub struct Request<'a> {
@@ -57,25 +64,25 @@ pub struct Totals {
 /// What the workers share.
 struct Run<'a> {
     request: &'a Request<'a>,
-    /// The writer, until it fails.
-    writer: Mutex<anyhow::Result<Writer>>,
+    outbox: Outbox,
     finished_files: HashMap<Key, Key>,
     own_files: [PathBuf; 4],
     /// Stands for the request's labels.
     labels: Key,
-    totals: Mutex<Totals>,
+    totals: Arc<Mutex<Totals>>,
 }
 
 /// Ingests everything. An error means that the database could not be written; what it had committed is whole.
 pub fn run(request: &Request<'_>, writer: Writer) -> anyhow::Result<Totals> {
     let labels: Vec<_> = request.labels.iter().flat_map(|label| [&label.key, &label.value]).collect();
+
     let run = Run {
         request,
         finished_files: writer.finished_files()?,
         own_files: history::own_files(request.database)?,
-        writer: Mutex::new(Ok(writer)),
+        outbox: Outbox::new(writer),
         labels: key(labels),
-        totals: Mutex::default(),
+        totals: Arc::default(),
     };
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let files = Mutex::new(walk::files(request.paths));
@@ -91,35 +98,27 @@ pub fn run(request: &Request<'_>, writer: Writer) -> anyhow::Result<Totals> {
             scope.spawn(move || on_end.send(worker::work(run, files, queue)).is_ok());
         }
         loop {
-            match ends.recv_timeout(Writer::BATCH) {
+            match ends.recv_timeout(ROUND) {
                 Ok(Err(error)) => return Err(error),
                 Ok(Ok(())) => {}
                 // Commits go by the clock, so that a worker which waits on a pipe holds nothing back.
-                Err(error) if error.is_timeout() => run.write(Writer::commit_if_due).unwrap_or_default(),
+                Err(error) if error.is_timeout() => run.outbox.write(Writer::commit_if_due),
                 Err(_) => return Ok(()),
             }
         }
     })?;
-    let totals = *lock(&run.totals);
-    let writer = run.writer.into_inner().unwrap_or_else(PoisonError::into_inner);
-    writer.and_then(|mut writer| writer.commit()).with_context(|| {
+    run.outbox.finish().with_context(|| {
         format!(
             "cannot write {} (it holds only whole logs, and the next run goes on from there)",
             request.database.display()
         )
     })?;
-    Ok(totals)
+    Ok(*lock(&run.totals))
 }
 
 impl Run<'_> {
-    /// `None` if the writer has failed, now or before. It is dropped then, which rolls back its batch.
-    fn write<T>(&self, change: impl FnOnce(&mut Writer) -> anyhow::Result<T>) -> Option<T> {
-        let mut writer = self.writer.lock().ok()?;
-        change(writer.as_mut().ok()?).map_err(|error| *writer = Err(error)).ok()
-    }
-
     fn can_write(&self) -> bool {
-        self.writer.lock().is_ok_and(|writer| writer.is_ok())
+        !self.outbox.has_failed()
     }
 
     fn totals(&self) -> MutexGuard<'_, Totals> {

@@ -85,6 +85,9 @@ impl Redactor {
         for range in split_lines(text) {
             let is_suspicious = sieve.catches(&range) || position.is_open();
             if !is_suspicious && self.placeholders.recognisable() == 0 {
+                if sieve.is_done() {
+                    break;
+                }
                 continue;
             }
             let (start, line) = (range.start, Plain::new(&text[range]));

@@ -36,6 +36,11 @@ impl Sieve {
         Self(offsets.into_iter().peekable())
     }
 
+    /// Whether no further line is suspicious.
+    pub fn is_done(&mut self) -> bool {
+        self.0.peek().is_none()
+    }
+
     /// Whether the next line is suspicious.
     pub fn catches(&mut self, line: &Range<usize>) -> bool {
         std::iter::from_fn(|| self.0.next_if(|offset| *offset < line.end)).count() > 0

@@ -2,11 +2,10 @@
 
 use std::io::{self, BufWriter, Seek, Write};
 use std::num::NonZeroUsize;
-use std::sync::mpsc::{self, SyncSender};
 
 use anyhow::bail;
 use tempfile::SpooledTempFile;
-use tftriage_grammar::{Context, Diagnostic, Document, Plan, Sink, SourceLine, json};
+use tftriage_grammar::{Context, Diagnostic, Plan, PlanForm, Sink, SourceLine, json};
 
 /// The JSON Schema of the document. It is written by hand, as the JSON is, and `.ci/checks/schemas` compares the two.
 pub const SCHEMA: &str = include_str!("document.schema.json");
@@ -20,79 +19,57 @@ pub enum Spool {
     Memory,
 }
 
-/// Writes the document of what `parse` sends to the sink that it is given. The writing has a thread of its own.
-pub fn write_document(
-    out: impl Write + Send,
+/// Writes the document of what `parse` sends to the sink that it is given.
+pub fn write_document<W: Write>(
+    out: W,
     spool: Spool,
-    parse: impl FnOnce(Relay) -> anyhow::Result<Relay>,
+    parse: impl FnOnce(DocumentWriter<W>) -> anyhow::Result<DocumentWriter<W>>,
 ) -> anyhow::Result<Context> {
-    let (sender, batches) = mpsc::sync_channel::<Document>(Relay::BATCHES);
-    std::thread::scope(|scope| {
-        let writing = scope.spawn(|| {
-            let mut writer = DocumentWriter::new(out, spool);
-            batches.into_iter().try_for_each(|batch| writer.batch(batch)).map(|()| writer)
-        });
-        let context = parse(Relay { sender, batch: Document::default(), bytes: 0 }).map(|relay| relay.batch.context);
-        let writer = writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        let context = context?;
-        writer.finish(&context)?;
-        Ok(context)
-    })
-}
-
-/// Passes results to the writing thread in batches, and waits when that falls behind.
-pub struct Relay {
-    sender: SyncSender<Document>,
-    batch: Document,
-    bytes: usize,
-}
-
-impl Relay {
-    const BATCH_BYTES: usize = 256 << 10;
-    const BATCHES: usize = 16;
-
-    fn grew(&mut self, bytes: usize) {
-        self.bytes += bytes;
-        // A large batch is followed by empty ones, so that it takes up as much of the queue as it should.
-        for _ in 0..(self.bytes / Self::BATCH_BYTES).min(Self::BATCHES + 2) {
-            // The writer has failed if this does, and its error is the one to report.
-            let _ = self.sender.send(std::mem::take(&mut self.batch));
-            self.bytes = 0;
-        }
-    }
-}
-
-impl Sink for Relay {
-    fn plan(&mut self, plan: Plan) {
-        let trees = plan.resource_changes.iter().chain(&plan.resource_drift).map(|change| change.tree.bytes());
-        let bytes = trees.sum::<usize>() + (1 + plan.output_changes.len()) * size_of::<Plan>();
-        self.batch.plan(plan);
-        self.grew(bytes);
-    }
-
-    fn diagnostic(&mut self, diagnostic: Diagnostic) {
-        let bytes = diagnostic.summary.len() + diagnostic.detail.len() + size_of::<Diagnostic>();
-        self.batch.diagnostic(diagnostic);
-        self.grew(bytes);
-    }
-
-    fn unparsed(&mut self, line: SourceLine) {
-        self.batch.unparsed(line);
-    }
-
-    fn context(&mut self, context: Context) {
-        self.grew(Self::BATCH_BYTES);
-        self.batch.context(context);
-    }
+    let mut writer = parse(DocumentWriter::new(out, spool))?;
+    writer.finish()?;
+    Ok(writer.context)
 }
 
 /// Writes each plan as soon as it comes, so memory does not grow with the input.
-struct DocumentWriter<W> {
+pub struct DocumentWriter<W> {
     out: W,
     plans: usize,
     diagnostics: usize,
     spool: BufWriter<SpooledTempFile>,
     unparsed: Vec<SourceLine>,
+    context: Context,
+    /// A sink cannot fail, so the first failure waits for the end, and nothing is written after it.
+    failure: Option<io::Error>,
+}
+
+impl<W: Write> Sink for DocumentWriter<W> {
+    fn plan(&mut self, plan: Plan) {
+        self.write_plan(|out| json::write_plan(out, &plan));
+    }
+
+    fn plan_form(&self) -> PlanForm {
+        PlanForm::Json
+    }
+
+    fn plan_json(&mut self, json: &[u8]) {
+        self.write_plan(|out| out.write_all(json));
+    }
+
+    fn diagnostic(&mut self, diagnostic: Diagnostic) {
+        self.attempt(|writer| {
+            writeln!(writer.spool, "{}", if writer.diagnostics == 0 { "" } else { "," })?;
+            json::write_value(&mut writer.spool, &diagnostic)
+        });
+        self.diagnostics += 1;
+    }
+
+    fn unparsed(&mut self, line: SourceLine) {
+        self.unparsed.push(line);
+    }
+
+    fn context(&mut self, context: Context) {
+        self.context = context;
+    }
 }
 
 impl<W: Write> DocumentWriter<W> {
@@ -104,26 +81,26 @@ impl<W: Write> DocumentWriter<W> {
             Spool::OverflowToFile => 16 << 20,
             Spool::Memory => usize::MAX,
         }));
-        Self { out, plans: 0, diagnostics: 0, spool, unparsed: Vec::new() }
+        Self { out, plans: 0, diagnostics: 0, spool, unparsed: Vec::new(), context: Context::default(), failure: None }
     }
 
-    fn batch(&mut self, batch: Document) -> io::Result<()> {
-        for plan in batch.plans {
-            writeln!(self.out, "{}", if self.plans == 0 { Self::START } else { "," })?;
-            json::write_plan(&mut self.out, &plan)?;
-            self.plans += 1;
+    fn attempt(&mut self, write: impl FnOnce(&mut Self) -> io::Result<()>) {
+        if self.failure.is_none() {
+            self.failure = write(self).err();
         }
-        for diagnostic in batch.diagnostics {
-            writeln!(self.spool, "{}", if self.diagnostics == 0 { "" } else { "," })?;
-            json::write_value(&mut self.spool, &diagnostic)?;
-            self.diagnostics += 1;
-        }
-        self.unparsed.extend(batch.unparsed);
-        Ok(())
     }
 
-    fn finish(mut self, context: &Context) -> io::Result<()> {
-        let out = &mut self.out;
+    fn write_plan(&mut self, write: impl FnOnce(&mut W) -> io::Result<()>) {
+        self.attempt(|writer| {
+            writeln!(writer.out, "{}", if writer.plans == 0 { Self::START } else { "," })?;
+            write(&mut writer.out)
+        });
+        self.plans += 1;
+    }
+
+    fn finish(&mut self) -> io::Result<()> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        let (out, context) = (&mut self.out, &self.context);
         write!(out, "{}],\n\"diagnostics\":[", if self.plans == 0 { Self::START } else { "" })?;
         self.spool.rewind()?;
         io::copy(self.spool.get_mut(), out)?;

@@ -67,13 +67,17 @@ impl<'a> Values<'a> {
 
     /// Fills a text line by line, and joins a sentence that its author wrapped.
     pub fn fill(&self, template: &str) -> String {
-        let (mut filled, mut in_sentence) = (String::new(), false);
+        let (mut filled, mut in_sentence) = (String::with_capacity(template.len() + 64), false);
         for line in template.trim_matches('\n').lines() {
             let is_prose = !line.is_empty() && !is_code(line) && !line.starts_with("{{");
             if !filled.is_empty() {
                 filled.push(if in_sentence && !line.is_empty() && !is_code(line) { ' ' } else { '\n' });
             }
-            filled += &self.fill_line(line);
+            if line.contains('{') {
+                filled += &self.fill_line(line)
+            } else {
+                filled += line
+            }
             in_sentence = is_prose && !line.ends_with([':', '.']);
         }
         filled

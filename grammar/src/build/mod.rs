@@ -9,7 +9,7 @@ mod printed;
 pub use heredoc::HeredocLine;
 pub use json::JsonChange;
 
-use crate::model::tree::{LineData, NO_PARENT, NodeData, SHORT, Slot, Span, Tag};
+use crate::model::tree::{LineData, MARKED, NO_PARENT, NodeData, SHORT, Slot, Span, Tag};
 use crate::syntax::entry::{Name, Term};
 use crate::syntax::scan;
 use crate::syntax::text::unescape_into;
@@ -37,6 +37,8 @@ pub struct TreeBuilder {
     has_gaps: bool,
     /// The address of the latest line's text in the caller's memory, to turn its parts into spans.
     line_address: usize,
+    /// One line, with room after it for a [`Window`](crate::syntax::printed::Window).
+    padded: String,
     pub went_too_deep: bool,
 }
 
@@ -178,7 +180,7 @@ impl TreeBuilder {
         if marker.is_some() && self.node(index).marker.is_none() {
             let line = self.latest_line();
             let node = self.node(index);
-            (node.marker, node.marker_line) = (marker, line);
+            (node.marker, node.marker_line, node.holds) = (marker, line, MARKED);
         }
     }
 

@@ -1,38 +1,95 @@
 //! Adds a run of lines that are exactly as Terraform printed them, and keeps their text with one copy.
 
+use std::str::Utf8Error;
+
 use super::TreeBuilder;
 use crate::model::tree::{LineData, Tag};
 use crate::syntax::printed::Window;
-use crate::{Kind, limits};
+use crate::{Kind, Line, limits};
+
+const LONGEST_RUN: usize = 64 << 10;
+
+pub struct Run<'a> {
+    /// The text after it.
+    pub rest: &'a str,
+    pub has_hidden_count: bool,
+}
 
 impl TreeBuilder {
-    /// Takes lines from the start of `text` for as long as none needs judgement. Returns the rest, and counts the
-    /// lines in `number`.
-    pub fn printed_lines<'a>(&mut self, text: &'a str, number: &mut usize) -> &'a str {
-        /// The most memory that one byte of text can come to, in lines of a few bytes each.
-        const GROWTH: usize = 32;
-        if self.went_too_deep || self.has_gaps || self.is_in_heredoc() {
-            return text;
+    /// Takes lines from the start of `text` for as long as none needs judgement, and counts them in `number`.
+    #[inline(never)]
+    pub fn printed_lines<'a>(&mut self, text: &'a str, number: &mut usize) -> Run<'a> {
+        let mut run = Run { rest: text, has_hidden_count: false };
+        if !self.is_sound() || u32::try_from(*number + LONGEST_RUN).is_err() {
+            return run;
         }
-        let room = limits::RESOURCE_BYTES.saturating_sub(self.bytes()) / GROWTH;
-        let (bytes, start) = (&text.as_bytes()[..text.len().min(room)], self.tree.text.len());
-        let (mut at, mut latest) = (0, *number);
+        let (bytes, start) = (&text.as_bytes()[..text.len().min(LONGEST_RUN)], self.tree.text.len());
+        let (mut at, mut latest) = (0, *number as u32);
         while let Some(window) = bytes.get(at..).and_then(|rest| Window::new(rest, (start + at) as u32))
-            && let Some(length) = self.printed_line(window, u32::try_from(latest + 1).unwrap_or(u32::MAX))
+            && let Some(length) = self.printed_line(window, latest + 1, &mut run.has_hidden_count)
         {
             (at, latest) = (at + length + 1, latest + 1);
         }
-        let (taken, rest) = text.split_at(at);
-        self.tree.text.push_str(taken);
-        *number = latest;
-        rest
+        self.tree.text.push_str(&text[..at]);
+        (run.rest, *number) = (&text[at..], latest as usize);
+        run
+    }
+
+    /// The same for one line that was cut out of its wrapper.
+    pub fn printed_line_alone(&mut self, line: Line<'_>) -> Option<Run<'static>> {
+        const BLANKS: Result<&str, Utf8Error> = str::from_utf8(&[b' '; Window::BYTES]);
+        if line.text.len() >= Window::BYTES || line.number == 0 {
+            return None;
+        }
+        let mut padded = std::mem::take(&mut self.padded);
+        padded.clear();
+        padded.push_str(line.text);
+        padded.push('\n');
+        padded.push_str(BLANKS.unwrap_or_default());
+        let run = self.printed_lines(&padded[..Window::BYTES], &mut (line.number - 1));
+        let taken = (run.rest.len() < Window::BYTES).then_some(Run { rest: "", ..run });
+        self.padded = padded;
+        taken
+    }
+
+    /// Whether nothing is open or missing, so that a `}` ends the resource.
+    #[inline(always)]
+    pub fn is_whole(&self) -> bool {
+        self.open.is_empty() && self.is_sound()
+    }
+
+    /// Whether brackets alone give the structure, and the longest run would still leave it under its size limit.
+    #[inline(always)]
+    fn is_sound(&self) -> bool {
+        /// The most memory that one byte of text can come to, in lines of a few bytes each.
+        const GROWTH: usize = 32;
+        let has_room = self.tree.bytes() + GROWTH * LONGEST_RUN < limits::RESOURCE_BYTES;
+        has_room && !self.went_too_deep && !self.has_gaps && !self.is_in_heredoc()
     }
 
     /// Returns the line's length, or `None` with nothing changed.
     #[inline(always)]
-    fn printed_line(&mut self, window: Window<'_>, number: u32) -> Option<usize> {
+    fn printed_line(&mut self, window: Window<'_>, number: u32, has_hidden_count: &mut bool) -> Option<usize> {
         let head = window.head()?;
-        let (index, tail) = if let Some(bracket) = window.closer(head.column) {
+        let (index, tail) = if let Some((name, value, end)) = window.member(head.column) {
+            let is_in_place = match (self.inside(), name.tag == Tag::Absent) {
+                (Some(Kind::List | Kind::JsonEncode), false) => false,
+                (Some(Kind::Map), false) => value.kind != Kind::Block,
+                (Some(Kind::Map), true) if matches!(value.slot.tag, Tag::Plain | Tag::Text) => false,
+                (_, is_element) => !is_element || head.column >= 8,
+            };
+            if !is_in_place || (value.opens && self.open.len() >= limits::NESTING) {
+                return None;
+            }
+            if window.ends_at(end) {
+                self.tree.lines.push(LineData { number, text: window.span(0, end) });
+                self.start(name, head.sign, value, head.column);
+                return Some(end);
+            }
+            let tail = window.tail(end).filter(|_| self.open.len() + 1 < limits::NESTING)?;
+            self.tree.lines.push(LineData { number, text: window.span(0, tail.length) });
+            (self.start(name, head.sign, value, head.column), tail)
+        } else if let Some(bracket) = window.closer(head.column) {
             let node = self.open.last().filter(|frame| frame.is_closed_by(bracket))?.node;
             let tail = window.tail(head.column + 1)?;
             self.tree.lines.push(LineData { number, text: window.span(0, tail.length) });
@@ -40,16 +97,11 @@ impl TreeBuilder {
             self.latest = Some(node);
             (node, tail)
         } else {
-            let (name, value, end) = window.member(head.column)?;
-            let is_in_place = match (self.inside(), name.tag == Tag::Absent) {
-                (Some(Kind::List | Kind::JsonEncode), false) => false,
-                (Some(Kind::Map), false) => value.kind != Kind::Block,
-                (Some(Kind::Map), true) if value.slot.tag == Tag::Plain => false,
-                (_, is_element) => !is_element || head.column >= 8,
-            };
-            let tail = window.tail(end).filter(|_| is_in_place && self.open.len() + 1 < limits::NESTING)?;
-            self.tree.lines.push(LineData { number, text: window.span(0, tail.length) });
-            (self.start(name, head.sign, value, head.column), tail)
+            let (hidden, length) = window.hidden(head)?;
+            self.tree.lines.push(LineData { number, text: window.span(0, length) });
+            self.hidden(hidden);
+            *has_hidden_count = true;
+            return Some(length);
         };
         self.conclude(index, tail.second, tail.marker, head.column);
         Some(tail.length)

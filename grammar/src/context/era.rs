@@ -3,7 +3,7 @@
 use super::ContextBuilder;
 use crate::syntax::entry::{Entry, Term};
 use crate::syntax::header::Verb;
-use crate::syntax::text::Phrases;
+use crate::syntax::text::{Phrases, split_while};
 use crate::{Action, ActionReason, CoreRange, Kind};
 
 type Release = [u8; 3];
@@ -104,7 +104,7 @@ impl ContextBuilder {
 
     /// Dates a progress line from what follows its verb.
     pub fn date_progress(&mut self, rest: &str) {
-        let suffix = rest.trim_start_matches(['.', ' ']);
+        let suffix = split_while(rest, |byte| matches!(byte, b'.' | b' ')).1;
         if suffix.starts_with("(ID: ") {
             self.date(FLAT_DIFF);
         } else if rest.ends_with("s elapsed]") && (rest.contains("[00m") || rest.contains(" 00m")) {

@@ -84,7 +84,8 @@ impl ContextBuilder {
 
     /// Notes a resource type in use, which shows that its first word names a provider.
     pub fn planned_type(&mut self, resource_type: Option<&str>) {
-        if let Some((provider, _)) = resource_type.and_then(|name| name.split_once('_')) {
+        let (provider, rest) = split_while(resource_type.unwrap_or_default(), |byte| byte != b'_');
+        if !rest.is_empty() {
             self.versions.provider_in_use(provider);
         }
     }

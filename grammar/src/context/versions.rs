@@ -21,6 +21,8 @@ pub struct VersionBook {
     pub found: Versions,
     exact: BTreeMap<Component, (Trust, String)>,
     in_use: BTreeSet<String>,
+    /// The latest of them, which the next resource most likely has too.
+    latest_in_use: String,
 }
 
 impl VersionBook {
@@ -57,7 +59,11 @@ impl VersionBook {
     }
 
     pub fn provider_in_use(&mut self, name: &str) {
-        if !self.in_use.contains(name) && self.in_use.len() < limits::FACTS && name.len() < 100 {
+        if name == self.latest_in_use || name.len() >= 100 {
+            return;
+        }
+        name.clone_into(&mut self.latest_in_use);
+        if !self.in_use.contains(name) && self.in_use.len() < limits::FACTS {
             self.in_use.insert(name.to_owned());
         }
     }

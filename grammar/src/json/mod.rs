@@ -10,7 +10,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::{Action, Node, OutputChange, Plan, ResourceChange, Sign, Tree};
+use crate::model::tree::MARKED;
+use crate::{Action, Mode, Node, OutputChange, Plan, ResourceChange, Sign, Tree};
 use text::Json;
 
 /// Output is handed to the writer in pieces of about this size.
@@ -85,9 +86,13 @@ fn plan_members(json: &mut Json, plan: &Plan, pause: Pause<'_>) -> io::Result<()
     Ok(())
 }
 
+#[inline(never)]
 fn resource(json: &mut Json, change: &ResourceChange) {
     json.raw("{\"address\":").optional(change.address.as_deref());
-    json.raw(",\"mode\":").word(change.mode.map(crate::Mode::as_str));
+    match change.mode {
+        Some(Mode::Managed) => json.raw(",\"mode\":\"managed\""),
+        mode => json.raw(",\"mode\":").optional(mode.map(Mode::as_str)),
+    };
     json.raw(",\"type\":").optional(change.resource_type.as_deref()).raw(",\"name\":").optional(change.name.as_deref());
     let extras = [
         (",\"deposed\":", change.deposed.as_deref()),
@@ -99,13 +104,14 @@ fn resource(json: &mut Json, change: &ResourceChange) {
             json.raw(key).string(value);
         }
     }
-    json.raw(",\"action\":").word(change.action.map(Action::as_str));
+    match change.action {
+        Some(action) => json.raw(",\"action\":").word(action.as_str()),
+        None => json.raw(",\"action\":null"),
+    };
     json.raw(",\"lines\":").numbers(&change.lines);
     json.raw(",\"complete\":").boolean(change.complete).raw(",\"change\":{\"actions\":");
     match change.actions() {
-        Some(actions) => {
-            actions.iter().fold(json.raw("["), |json, action| json.word(Some(action)).raw(",")).close(b']')
-        }
+        Some(actions) => actions.iter().fold(json.raw("["), |json, action| json.word(action).raw(",")).close(b']'),
         None => json.raw("null"),
     };
     json.raw(",\"replace_paths\":[");
@@ -123,6 +129,9 @@ fn resource(json: &mut Json, change: &ResourceChange) {
 }
 
 fn replace_paths(json: &mut Json, tree: &Tree) {
+    if tree.holds & MARKED == 0 {
+        return;
+    }
     let mut paths = tree.marked().map(Node::path).filter(|path| !path.is_empty());
     let Some(first) = paths.next() else { return };
     json.strings(&first).raw(",");
@@ -144,7 +153,7 @@ fn output(json: &mut Json, change: &OutputChange) {
         Sign::Update => Action::Update,
         Sign::Unchanged => Action::NoOp,
     };
-    json.string(node.name().unwrap_or_default()).raw(":{\"actions\":").strings(&[action.as_str()]);
+    json.string(node.name().unwrap_or_default()).raw(":{\"actions\":[").word(action.as_str()).raw("]");
     values::output(json, &change.tree, [node, change.successor().unwrap_or(node)]);
     json.close(b'}');
 }

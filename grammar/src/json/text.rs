@@ -48,29 +48,39 @@ impl Json {
     /// The same for a short text that needs no escape.
     #[inline(always)]
     pub fn plain_string_from(&mut self, text: &[u8; SHORT], length: usize, after: u8) {
-        let mut written = [b'"'; SHORT + 3];
-        written[1..=SHORT].copy_from_slice(text);
         let start = self.0.len();
-        self.0.extend_from_slice(&written);
-        self.0[start..][..SHORT + 3][length + 1..length + 3].copy_from_slice(&[b'"', after]);
+        self.0.extend_from_slice(&[b'"'; SHORT + 3]);
+        let written = &mut self.0[start..][..SHORT + 3];
+        written[1..=SHORT].copy_from_slice(text);
+        written[length + 1..length + 3].copy_from_slice(&[b'"', after]);
         self.0.truncate(start + length + 3);
     }
 
     /// Writes one of our own words as a string.
-    #[inline(always)]
-    pub fn word(&mut self, word: Option<&'static str>) -> &mut Self {
-        match word {
-            Some(word) => self.raw("\"").raw(word).raw("\""),
-            None => self.raw("null"),
-        }
+    pub fn word(&mut self, word: &'static str) -> &mut Self {
+        self.raw("\"").raw(word).raw("\"")
     }
 
     /// Makes a string of the JSON that was written since it had this length.
     pub fn quote_from(&mut self, length: usize) {
-        let inner = [&self.0[length..], &[0; STEP]].concat();
-        self.0.truncate(length);
-        self.raw("\"").escape_start(&inner, inner.len() - STEP);
-        self.raw("\"");
+        let end = self.0.len();
+        // The quoted text is made after the other, with room for a whole step to be read and written anywhere.
+        let mut to = end + STEP;
+        self.0.resize(to + 2 * (end - length) + STEP + 2, b'"');
+        let (inner, quoted) = self.0.split_at_mut(to);
+        let (mut from, start) = (length, std::mem::replace(&mut to, 1));
+        while let Some(step) = inner[from..].first_chunk::<STEP>().filter(|_| from < end) {
+            let plain = scan::position_in_step(step, |step| scan::one_of(step, b"\"\\")).min(end - from);
+            quoted[to..][..STEP].copy_from_slice(step);
+            (from, to) = (from + plain, to + plain);
+            if plain < STEP && from < end {
+                quoted[to..][..2].copy_from_slice(&[b'\\', step[plain]]);
+                (from, to) = (from + 1, to + 2);
+            }
+        }
+        quoted[to] = b'"';
+        self.0.copy_within(start..=start + to, length);
+        self.0.truncate(length + to + 1);
     }
 
     #[inline(always)]
@@ -157,7 +167,7 @@ impl Json {
 /// What JSON must escape, and the control characters that it allows. Those past ASCII start with `0xc2`.
 #[inline(always)]
 fn may_need_escape(step: Step) -> Step {
-    scan::controls(step) | scan::one_of(step, b"\"\\\x7f\xc2")
+    scan::ends_literal_text(step) | scan::one_of(step, b"\x7f\xc2")
 }
 
 pub fn serialize(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {

@@ -276,6 +276,9 @@ pub struct Hidden {
 
 pub(crate) const NO_PARENT: u32 = u32::MAX;
 
+/// The bit of [`NodeData::holds`] for a replacement marker.
+pub(crate) const MARKED: u8 = 1;
+
 /// A copy of fixed size takes no call and no loop, so a span up to this long is copied with what follows it.
 pub(crate) const SHORT: usize = 48;
 
@@ -313,7 +316,7 @@ pub(crate) struct NodeData {
     pub kind: Kind,
     pub sign: Sign,
     pub marker: Option<Marker>,
-    /// The [`Tag::bit`]s of its own values and its descendants'.
+    /// [`MARKED`] and the [`Tag::bit`]s, of itself and its descendants.
     pub holds: u8,
 }
 
@@ -363,6 +366,7 @@ impl Tag {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(u32)]
 pub(crate) enum Tag {
     Absent,
     Null,

@@ -34,17 +34,32 @@ pub struct Findings {
     pub held_bytes: usize,
     /// The current line comes from a place that may repeat earlier output.
     pub is_copy: bool,
+    /// The fingerprints of Terraform's sentences that have been searched and dated, since a log says them many times.
+    pub sentences: foldhash::HashSet<u64>,
 }
 
 impl Findings {
     pub fn new(prose_bytes: usize) -> Self {
         let context = ContextBuilder::new(prose_bytes);
-        Self { ready: Vec::new(), written: Vec::new(), context, held_bytes: 0, is_copy: false }
+        Self {
+            ready: Vec::new(),
+            written: Vec::new(),
+            context,
+            held_bytes: 0,
+            is_copy: false,
+            sentences: foldhash::HashSet::default(),
+        }
     }
 
     #[inline]
     pub fn holds_too_much(&self) -> bool {
         self.held_bytes > limits::PLAN_BYTES
+    }
+
+    /// Whether something must be delivered or released before the next line.
+    #[inline]
+    pub fn need_attention(&self) -> bool {
+        !self.ready.is_empty() || self.holds_too_much()
     }
 
     pub fn unparsed(&mut self, line: Line<'_>) {

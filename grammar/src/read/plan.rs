@@ -8,6 +8,8 @@ use crate::model::tree::{NodeData, SHORT};
 use crate::syntax::landmark::{Chatter, Landmark};
 use crate::{Action, Limit, OutputChange, Plan, ReplaceOrder, ResourceChange, Summary, Tree, limits};
 
+const USUAL_CHANGES: usize = 16;
+
 /// The plan that a unit is in the middle of. It stays open after its `Plan:` line, for outputs and repeats of that line.
 #[derive(Default)]
 pub struct OpenPlan {
@@ -74,11 +76,11 @@ impl OpenPlan {
             self.finish(findings);
         }
         self.in_drift = false;
-        let contents = contents_of(&change);
+        let (identity, contents) = fingerprints(&change);
         let is_fragment = change.address.is_none() && change.resource_type.is_none();
         // Without a header, instances of one resource look alike. So do the deposed objects of 0.11.
         let can_repeat = (change.address.is_none() && !is_fragment) || change.deposed.as_deref() == Some("");
-        let key = if is_fragment { contents } else { fingerprint((&change.address, &change.deposed)) };
+        let key = if is_fragment { contents } else { identity };
         match self.known.get(&key).filter(|_| !can_repeat) {
             Some(&(_, earlier)) if earlier == contents => return,
             Some(&(at, _)) if is_mention_of(&change, &self.plan.resource_changes[at]) => return,
@@ -94,6 +96,9 @@ impl OpenPlan {
         }
         self.known.insert(key, (self.plan.resource_changes.len(), contents));
         self.hold(contents, &change.tree, findings);
+        if self.plan.resource_changes.is_empty() {
+            self.plan.resource_changes.reserve(USUAL_CHANGES);
+        }
         self.plan.resource_changes.push(change);
     }
 
@@ -102,7 +107,7 @@ impl OpenPlan {
             self.finish(findings);
             self.in_drift = true;
         }
-        self.hold(!contents_of(&change), &change.tree, findings);
+        self.hold(!fingerprints(&change).1, &change.tree, findings);
         self.plan.resource_drift.push(change);
     }
 
@@ -132,7 +137,10 @@ impl OpenPlan {
 
     pub fn finish(&mut self, findings: &mut Findings) {
         let is_empty = self.is_empty();
-        let ended = std::mem::replace(self, Self { unit: self.unit.clone(), ..Self::default() });
+        let mut ended = std::mem::replace(self, Self { unit: self.unit.clone(), ..Self::default() });
+        ended.known.clear();
+        ended.known.shrink_to(USUAL_CHANGES * 4);
+        self.known = ended.known;
         let mut plan = ended.plan;
         findings.held_bytes -= ended.bytes;
         if is_empty {
@@ -193,8 +201,13 @@ impl Hash for Values<'_> {
             let NodeData { name, before, after, sign, marker, .. } = node;
             let value = if before.span.end == 0 { after.span } else { before.span };
             let [name_length, value_length] = [name.span, value].map(|span| span.len() as u8);
-            let shape =
-                [before.tag as u8, after.tag as u8, *sign as u8, marker.is_some().into(), name_length, value_length];
+            let shape = [
+                before.tag as u8 + 0x80 * u8::from(marker.is_some()),
+                after.tag as u8,
+                *sign as u8,
+                name_length,
+                value_length,
+            ];
             let room = &mut gathered[length % FULL..][..2 * SHORT + 8];
             room[..shape.len()].copy_from_slice(&shape);
             length += shape.len();
@@ -216,9 +229,11 @@ impl Hash for Values<'_> {
     }
 }
 
-fn contents_of(change: &ResourceChange) -> u64 {
-    let identity = (&change.address, &change.resource_type, &change.name, &change.deposed);
-    fingerprint((identity, change.action, change.replace_order, Values(&change.tree)))
+/// The fingerprints of which object it is, and of all that it says.
+fn fingerprints(change: &ResourceChange) -> (u64, u64) {
+    let identity = fingerprint((&change.address, &change.deposed));
+    let names = change.address.is_none().then_some((&change.resource_type, &change.name));
+    (identity, fingerprint((identity, names, change.action, change.replace_order, Values(&change.tree))))
 }
 
 /// Whether `mention` is only the header of `change`, as in a title or a quote.

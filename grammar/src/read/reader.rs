@@ -2,7 +2,7 @@
 
 use super::diagnostic::OpenDiagnostic;
 use super::draft::Draft;
-use super::findings::Findings;
+use super::findings::{Findings, fingerprint};
 use super::flight::InFlight;
 use super::plan::OpenPlan;
 use super::recovery::{Stage, Unfinished, holds_plan_text};
@@ -11,9 +11,9 @@ use crate::context::era;
 use crate::repair::markup::is_fence;
 use crate::syntax::landmark::{self, Chatter, Landmark, Progress};
 use crate::syntax::text::skip_blanks;
-use crate::syntax::{entry, flat, header, whole};
+use crate::syntax::{entry, flat, header, scan, whole};
 use crate::unwrap::Stream;
-use crate::{Kind, Line, ResourceChange, SourceLine};
+use crate::{Kind, Line, ResourceChange, SourceLine, limits};
 
 #[derive(Default)]
 pub struct Reader {
@@ -82,6 +82,13 @@ impl Reader {
 
     #[inline(always)]
     pub fn line(&mut self, line: Line<'_>, findings: &mut Findings) {
+        if !(line.text.starts_with("     ") && self.is_undamaged() && self.printed_line(line, findings)) {
+            self.other_line(line, findings);
+        }
+    }
+
+    /// Reads a line that [`printed_lines`](Self::printed_lines) does not take.
+    pub fn other_line(&mut self, line: Line<'_>, findings: &mut Findings) {
         let text = skip_blanks(line.text);
         let may_be_entry = line.text.starts_with("    ") && !text.starts_with('#') && self.is_undamaged();
         if !(may_be_entry && self.undamaged_entry(line, findings)) {
@@ -174,7 +181,7 @@ impl Reader {
         findings: &mut Findings,
     ) -> bool {
         // Most of these lines end in one id, and need no search.
-        let is_one_id = rest.strip_prefix("... [id=").is_some_and(|id| !id.contains(' '));
+        let is_one_id = rest.strip_prefix("... [id=").is_some_and(|id| !scan::holds(id, b" "));
         if stage < Stage::Piece && !is_one_id && holds_plan_text(rest) {
             return false;
         }
@@ -194,8 +201,16 @@ impl Reader {
         stage: Stage,
         findings: &mut Findings,
     ) -> bool {
-        if stage < Stage::Piece && holds_plan_text(rest) {
-            return false;
+        let sentence = fingerprint(line.text);
+        if !findings.sentences.contains(&sentence) {
+            let is_alone = !holds_plan_text(rest);
+            if stage < Stage::Piece && !is_alone {
+                return false;
+            }
+            findings.context.date_sentence(skip_blanks(line.text));
+            if is_alone && findings.sentences.len() < limits::FACTS {
+                findings.sentences.insert(sentence);
+            }
         }
         self.end_draft(findings);
         if matches!(landmark, Landmark::Summary(_)) {
@@ -205,7 +220,6 @@ impl Reader {
         if matches!(landmark, Landmark::Preamble | Landmark::Actions | Landmark::Chatter(Chatter::EndOfRun)) {
             self.in_flight.clear();
         }
-        findings.context.date_sentence(skip_blanks(line.text));
         self.plan.landmark(landmark, findings);
         (self.after_progress, self.in_patch, self.prose_run) = (false, false, 0);
         self.previous.text.clear();

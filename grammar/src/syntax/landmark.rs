@@ -41,7 +41,7 @@ pub enum Chatter {
 pub fn landmark(input: &str) -> Parsed<'_, Landmark> {
     const OTHER: Landmark = Landmark::Chatter(Chatter::Other);
     const END_OF_RUN: Landmark = Landmark::Chatter(Chatter::EndOfRun);
-    const AFTER_PRODUCT: [(&str, Landmark); 8] = [
+    const AFTER_PRODUCT: [(&str, Landmark); 9] = [
         ("will perform the following actions:", Landmark::Actions),
         ("will perform the following actions", Landmark::Actions),
         ("used the selected providers to generate", Landmark::Preamble),
@@ -50,8 +50,9 @@ pub fn landmark(input: &str) -> Parsed<'_, Landmark> {
         ("will invoke the following action", OTHER),
         ("has been successfully initialized", END_OF_RUN),
         ("does not automatically rollback", OTHER),
+        ("has compared your real infrastructure", OTHER),
     ];
-    const SENTENCES: [(&str, Landmark); 35] = [
+    const SENTENCES: [(&str, Landmark); 40] = [
         ("An execution plan has been generated", Landmark::Preamble),
         ("The Terraform execution plan has been generated", Landmark::Actions),
         ("Note: Objects have changed outside of", Landmark::Drift),
@@ -73,6 +74,11 @@ pub fn landmark(input: &str) -> Parsed<'_, Landmark> {
         ("The refreshed state will be used", OTHER),
         ("persisted to local or remote state", OTHER),
         ("To perform exactly these actions", OTHER),
+        ("terraform apply \"", OTHER),
+        ("tofu apply \"", OTHER),
+        ("last \"terraform apply\"", OTHER),
+        ("last \"tofu apply\"", OTHER),
+        ("found no differences, so no changes", OTHER),
         ("guarantee to take exactly these actions", OTHER),
         ("relevant attributes using ignore_changes, the following", OTHER),
         ("actions to undo or respond to these changes", OTHER),

@@ -1,9 +1,10 @@
 //! The commonest lines of a resource, spelled exactly as Terraform prints them. Nine lines in ten of a plan are read
 //! here. [`entry`](super::entry) is the grammar: it takes all these lines to mean the same, and reads what this refuses.
 
+use super::header::Symbol;
 use super::scan::{self, STEP, Step};
 use crate::model::tree::{Operand, Slot, Span, Tag};
-use crate::{Kind, Marker, Sign};
+use crate::{Action, Hidden, Kind, Marker, ReplaceOrder, Sign};
 
 /// Longer lines are refused. A position is then one byte, and so inside the window without a check.
 const LONGEST: usize = 255;
@@ -11,11 +12,22 @@ const LONGEST: usize = 255;
 /// A line and the text after it, with its place among the spans.
 #[derive(Clone, Copy)]
 pub struct Window<'a> {
-    bytes: &'a [u8; LONGEST + 1 + STEP],
+    bytes: &'a [u8; Window::BYTES],
     start: u32,
 }
 
+/// A managed resource's header and the `resource` line under it.
+pub struct Heading<'a> {
+    pub lines: [&'a str; 2],
+    pub address: &'a str,
+    pub resource_type: &'a str,
+    pub name: &'a str,
+    pub symbol: Symbol,
+}
+
 /// A line up to its value.
+#[derive(Clone, Copy)]
+
 pub struct Head {
     pub sign: Sign,
     /// Where the name, or else the value, starts.
@@ -30,7 +42,41 @@ pub struct Tail {
     pub length: usize,
 }
 
+/// `  # module.a["b"].aws_x.y[0] will be created` and `  + resource "aws_x" "y" {`. Returns the text after them.
+#[inline(always)]
+pub fn heading(text: &str) -> Option<(&str, Heading<'_>)> {
+    const START: &[u8; 4] = b"  # ";
+    let header = Window::new(text.as_bytes(), 0)?;
+    let mut at = header.after(0, START)?;
+    while let Some(call) = header.after(at, b"module.") {
+        at = header.after(header.instance(call)?.1, b".")?;
+    }
+    let type_end = header.position(at, scan::ends_name);
+    let (name_end, end) = header.instance(header.after(type_end, b".")?)?;
+    let replace = |order| (Action::Replace, Some(order));
+    let verb = |words: Option<usize>, symbol| words.map(|end| (end - 4, symbol));
+    let (second, symbol) = verb(header.after(end, b" will be created\n  + "), (Action::Create, None))
+        .or_else(|| verb(header.after(end, b" will be destroyed\n  - "), (Action::Delete, None)))
+        .or_else(|| verb(header.after(end, b" will be updated in-place\n  ~ "), (Action::Update, None)))
+        .or_else(|| verb(header.after(end, b" must be replaced\n-/+ "), replace(ReplaceOrder::DeleteFirst)))
+        .or_else(|| verb(header.after(end, b" must be replaced\n+/- "), replace(ReplaceOrder::CreateFirst)))
+        .filter(|_| end <= LONGEST)?;
+
+    let opening = Window::new(text.as_bytes().get(second..)?, 0)?;
+    let label = |at| opening.position(at, scan::ends_name);
+    let labels_end = label(opening.after(label(opening.after(4, b"resource \"")?), b"\" \"")?);
+    let length = opening.after(labels_end, b"\" {\n").filter(|&length| length <= LONGEST)?;
+    // A type with no underscore may be a word such as `data`, or may have lost its underscores to Markdown.
+    let is_type =
+        at + scan::position_in_step(header.step(at), |step| scan::one_of(step, b"_")) < type_end.min(at + STEP);
+    let (resource_type, name) = (&text[at..type_end], &text[type_end + 1..name_end]);
+    let (lines, rest) = ([&text[..second - 1], &text[second..second + length - 1]], &text[second + length..]);
+    is_type.then_some((rest, Heading { lines, address: &text[START.len()..end], resource_type, name, symbol }))
+}
+
 impl<'a> Window<'a> {
+    pub const BYTES: usize = LONGEST + 1 + STEP;
+
     /// `None` close to the end of `text`. Spans count from `start`.
     #[inline(always)]
     pub fn new(text: &'a [u8], start: u32) -> Option<Self> {
@@ -66,15 +112,16 @@ impl<'a> Window<'a> {
     /// `ami = "a"`, `"Name" = {`, `ebs {` or `"a"`. Returns the name, the value, and where that ends.
     #[inline(always)]
     pub fn member(self, at: usize) -> Option<(Slot, Operand, usize)> {
-        let (span, end) = match self.byte(at) {
+        let (name, end) = match self.byte(at) {
             b'"' => self.string(at)?,
-            b'-' => (Span::default(), at),
+            b'}' | b']' | b')' | b'#' => return None,
+            b'-' => (Slot::ABSENT, at),
             _ => {
                 let end = self.position(at, scan::ends_name);
-                (self.span(at, end), end)
+                (Slot { tag: Tag::Plain, span: self.span(at, end) }, end)
             }
         };
-        let (name, next) = (Slot { tag: Tag::Plain, span }, self.after_spaces(end));
+        let next = self.after_spaces(end);
         let (name, at) = if end > at && self.after(next, b"= ").is_some() {
             (name, next + 2)
         } else if end > at && self.after(end, b" {").is_some() && self.byte(at) != b'"' {
@@ -83,6 +130,25 @@ impl<'a> Window<'a> {
             (Slot::ABSENT, at)
         };
         self.operand(at).map(|(operand, end)| (name, operand, end))
+    }
+
+    /// `# (3 unchanged blocks hidden)`. Returns the line's length too.
+    #[inline(never)]
+    pub fn hidden(self, head: Head) -> Option<(Hidden, usize)> {
+        let start = self.after(head.column, b"# (").filter(|_| head.sign == Sign::Unchanged)?;
+        let end = self.after_digits(start).filter(|&end| end - start < 5)?;
+        let count = (start..end).fold(0, |count, at| count * 10 + u16::from(self.byte(at) & 0xf));
+        let (what, none) = (self.after(end, b" unchanged ")?, Hidden::default());
+        let (end, hidden) = (self.after(what, b"attribute").map(|end| (end, Hidden { attributes: count, ..none })))
+            .or_else(|| self.after(what, b"block").map(|end| (end, Hidden { blocks: count, ..none })))
+            .or_else(|| self.after(what, b"element").map(|end| (end, Hidden { elements: count, ..none })))?;
+        let end = self.after(end + usize::from(self.byte(end) == b's'), b" hidden)")?;
+        self.ends_at(end).then_some((hidden, end))
+    }
+
+    #[inline(always)]
+    pub fn ends_at(self, at: usize) -> bool {
+        self.byte(at) == b'\n' && at <= LONGEST
     }
 
     /// ` -> "b", # forces replacement` and the line's end.
@@ -109,7 +175,7 @@ impl<'a> Window<'a> {
             false => Some((Operand::opening(kind), at + 1)),
         };
         match self.byte(at) {
-            b'"' => self.string(at).map(|(span, end)| (Operand::leaf(Slot { tag: Tag::Plain, span }), end)),
+            b'"' => self.string(at).map(|(slot, end)| (Operand::leaf(slot), end)),
             b'(' => word(Tag::Unknown, self.after(at, b"(known after apply)")),
             b'{' => collection(Kind::Map, b'}'),
             b'[' => collection(Kind::List, b']'),
@@ -118,18 +184,43 @@ impl<'a> Window<'a> {
             b'f' => word(Tag::False, self.after(at, b"false")),
             b'j' => Some((Operand::opening(Kind::JsonEncode), self.after(at, b"jsonencode(")?)),
             first => {
-                let digits = at + usize::from(first == b'-');
-                let end = self.position(digits, |step| !scan::within(step, b'0', b'9'));
-                (end > digits).then_some((Operand::leaf(Slot { tag: Tag::Number, span: self.span(at, end) }), end))
+                let end = self.after_digits(at + usize::from(first == b'-'))?;
+                Some((Operand::leaf(Slot { tag: Tag::Number, span: self.span(at, end) }), end))
             }
         }
     }
 
-    /// What is between the quotes of a plain string, and where it ends.
+    /// A string with no escapes, and where it ends.
     #[inline(always)]
-    fn string(self, at: usize) -> Option<(Span, usize)> {
+    fn string(self, at: usize) -> Option<(Slot, usize)> {
         let end = self.position(at + 1, scan::ends_plain_text);
-        (self.byte(end) == b'"').then_some((self.span(at + 1, end), end + 1))
+        let (tag, end) = if self.byte(end) == b'"' { (Tag::Plain, end) } else { (Tag::Text, self.closing_quote(end)?) };
+        Some((Slot { tag, span: self.span(at + 1, end) }, end + 1))
+    }
+
+    #[cold]
+    fn closing_quote(self, at: usize) -> Option<usize> {
+        Some(self.position(at, scan::ends_literal_text)).filter(|&end| self.byte(end) == b'"')
+    }
+
+    /// `y`, `y[0]` or `y["a"]`. Returns the end of the name, and of all.
+    #[inline(never)]
+    fn instance(self, at: usize) -> Option<(usize, usize)> {
+        let name_end = Some(self.position(at, scan::ends_name)).filter(|&end| end > at && end <= LONGEST)?;
+        let end = if let Some(key) = self.after(name_end, b"[\"") {
+            self.after(self.position(key, |step| scan::ends_plain_text(step) | scan::one_of(step, b"[")), b"\"]")?
+        } else if let Some(index) = self.after(name_end, b"[") {
+            self.after(self.after_digits(index).filter(|&end| end < index + 20)?, b"]")?
+        } else {
+            name_end
+        };
+        Some((name_end, end))
+    }
+
+    /// `None` if there are none.
+    #[inline(always)]
+    fn after_digits(self, at: usize) -> Option<usize> {
+        Some(self.position(at, |step| !scan::within(step, b'0', b'9'))).filter(|&end| end > at)
     }
 
     #[inline(always)]
@@ -153,7 +244,7 @@ impl<'a> Window<'a> {
         }
     }
 
-    /// Past [`LONGEST`] this gives the wrong bytes, but positions only grow, so `tail` refuses the line.
+    /// Past [`LONGEST`] this gives the wrong bytes, but positions only grow, so the line is refused at its end.
     #[inline(always)]
     fn step(self, at: usize) -> &'a [u8; STEP] {
         self.bytes[at & LONGEST..].first_chunk().unwrap_or(&[0; STEP])

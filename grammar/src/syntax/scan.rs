@@ -33,6 +33,12 @@ pub fn ends_plain_text(step: Step) -> Step {
     !within(step, b' ', b'~') | one_of(step, b"\"\\")
 }
 
+/// What ends a string, or may not stand for itself in one.
+#[inline(always)]
+pub fn ends_literal_text(step: Step) -> Step {
+    controls(step) | one_of(step, b"\"\\")
+}
+
 /// What cannot be part of an attribute or resource name.
 #[inline(always)]
 pub fn ends_name(step: Step) -> Step {
@@ -43,6 +49,12 @@ pub fn ends_name(step: Step) -> Step {
 #[inline(always)]
 pub fn position_in_step(bytes: &[u8; STEP], test: impl Fn(Step) -> Step) -> usize {
     test(Step::from_array(bytes.map(u8::cast_signed))).to_bitmask().trailing_zeros() as usize
+}
+
+/// Whether `text` holds one of `members`.
+#[inline(always)]
+pub fn holds<const N: usize>(text: &str, members: &[u8; N]) -> bool {
+    position(text.as_bytes(), |step| one_of(step, members)) < text.len()
 }
 
 /// The position of the first of `bytes` that passes `test`, or else their length.
@@ -56,8 +68,12 @@ pub fn position(bytes: &[u8], test: impl Fn(Step) -> Step) -> usize {
         }
         rest = after;
     }
-    let ends = ends::<16>(rest).or_else(|| ends::<8>(rest)).or_else(|| ends::<4>(rest));
-    let (step, half) = ends.or_else(|| self::ends::<2>(rest)).or_else(|| self::ends::<1>(rest)).unwrap_or_default();
+    let Some((step, half)) = ends::<16>(rest).or_else(|| ends::<8>(rest)).or_else(|| ends::<4>(rest)) else {
+        let mut step = [0; STEP];
+        step.iter_mut().zip(rest).take(3).for_each(|(place, byte)| *place = *byte);
+        return bytes.len() - rest.len().saturating_sub(position_in_step(&step, test));
+    };
+
     match position_in_step(&step, test) {
         at if at < half => bytes.len() - rest.len() + at,
         at => bytes.len() - (2 * half).saturating_sub(at),

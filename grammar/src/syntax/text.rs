@@ -43,7 +43,7 @@ fn word_at(bytes: &[u8], at: usize) -> Option<u64> {
 /// The position of the first quote, backslash or control character, or else the length.
 #[inline(always)]
 fn plain_length(bytes: &[u8]) -> usize {
-    scan::position(bytes, |step| scan::controls(step) | scan::one_of(step, b"\"\\"))
+    scan::position(bytes, scan::ends_literal_text)
 }
 
 /// The number of blanks that start `line`.

@@ -138,19 +138,20 @@ impl Unwrapper {
 
     fn unwrap(&mut self, line: Wrapped<'_>, out: &mut impl Receiver) {
         let text = line.text.trim_end_matches('\r');
-        match memchr::memchr2(0x1b, b'\r', text.as_bytes()) {
-            None => self.peel(Wrapped { text, ..line }, out),
-            Some(_) => {
-                // A lone carriage return overwrites the line on a terminal. What it hides is read too, and is noise.
-                let mut plain = self.buffer();
-                for part in text.split('\r') {
-                    plain.clear();
-                    colour::strip_into(part, &mut plain, out.context());
-                    self.peel(Wrapped { text: &plain, ..line }, out);
-                }
-                self.spare.push(plain);
-            }
+        if !scan::holds(text, b"\x1b\r") {
+            return self.peel(Wrapped { text, ..line }, out);
         }
+        // A lone carriage return overwrites the line on a terminal. What it hides is read too, and is noise.
+        let mut plain = self.buffer();
+        let mut rest = Some(text);
+        while let Some(text) = rest {
+            let (part, end) = text.split_at(scan::position(text.as_bytes(), |step| scan::one_of(step, b"\r")));
+            rest = end.get(1..);
+            plain.clear();
+            colour::strip_into(part, &mut plain, out.context());
+            self.peel(Wrapped { text: &plain, ..line }, out);
+        }
+        self.spare.push(plain);
     }
 
     fn peel(&mut self, mut line: Wrapped<'_>, out: &mut impl Receiver) {
@@ -284,11 +285,11 @@ impl Held {
 }
 
 /// Whether a line starts as only Terraform's own do, and holds no escapes of any kind.
-#[inline(always)]
 pub fn is_bare(line: &str) -> bool {
     let is_terraforms = match line.as_bytes() {
         [] => return true,
         [b' ', b' ', b'#' | b'+' | b'-' | b'~', b' ', ..] | [b'-' | b'+', b'/', b'+' | b'-', b' ', ..] => true,
+        [b' ', b' ', b' ', b' ', ..] => landmark(skip_blanks(line)).is_ok(),
         _ => is_sentence(line),
     };
     let special = scan::position(line.as_bytes(), |step| scan::controls(step) | scan::one_of(step, b"\\["));

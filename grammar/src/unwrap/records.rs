@@ -177,7 +177,10 @@ impl Unwrapper {
 
     /// Reads text whose last line the stream's next record may continue.
     fn pieces(&mut self, text: Wrapped<'_>, chunk: Chunk<'_>, out: &mut impl Receiver) {
-        for piece in text.text.split_inclusive('\n') {
+        let mut rest = text.text;
+        while !rest.is_empty() {
+            let piece;
+            (piece, rest) = rest.split_at(memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |at| at + 1));
             let (piece, joint) =
                 piece.strip_suffix('\n').map_or((piece, Joint::Unfinished), |line| (line, Joint::Finishes));
             self.chunk(Wrapped { text: piece, ..text }, Chunk { joint, ..chunk }, out);

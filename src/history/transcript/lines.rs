@@ -16,6 +16,10 @@ pub struct Lines {
 }
 
 impl Lines {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { text: String::with_capacity(bytes), numbers: Vec::new() }
+    }
+
     pub fn push(&mut self, number: usize, text: &str) {
         let text = if memchr::memchr(b'\n', text.as_bytes()).is_some() { &text.replace('\n', " ") } else { text };
         self.text.push_str(text);

@@ -48,7 +48,9 @@ struct Head {
 impl StoredPlan {
     /// Redacts a plan.
     pub fn of(plan: Plan, redactor: &mut Redactor) -> Self {
-        let mut lines = Lines::default();
+        let trees = plan.resource_changes.iter().chain(&plan.resource_drift).map(|change| change.tree.bytes());
+        // About half of a tree is text.
+        let mut lines = Lines::with_capacity(trees.sum::<usize>() / 2);
         let mut keep = |changes: Vec<_>| changes.into_iter().map(|change| Head::of(change, &mut lines)).collect();
         let [mut changes, mut drift]: [Vec<Head>; 2] = [keep(plan.resource_changes), keep(plan.resource_drift)];
         if lines.redact(redactor) {
@@ -102,11 +104,17 @@ impl Head {
         } else {
             change.tree.lines().for_each(|line| push(line.number, line.text));
         }
+        let address = change.address.as_deref().map(private::name);
+        let is_stored_anyway = |name: &str| address.as_ref().is_some_and(|address| address.contains(name));
+        let name = change
+            .name
+            .as_deref()
+            .map(|name| if is_stored_anyway(name) { name.to_owned() } else { private::name(name) });
         Self {
-            address: change.address.as_deref().map(private::name),
+            address,
             mode: change.mode,
             resource_type: change.resource_type.clone(),
-            name: change.name.as_deref().map(private::name),
+            name,
             deposed: change.deposed.as_deref().map(private::name),
             action: change.action,
             replace_order: change.replace_order,

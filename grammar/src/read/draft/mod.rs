@@ -2,6 +2,7 @@
 
 mod flat;
 mod nested;
+mod printed;
 mod proof;
 
 use super::findings::Findings;
@@ -67,6 +68,11 @@ impl Draft {
 
     pub fn is_outputs(&self) -> bool {
         self.form == Form::Outputs
+    }
+
+    #[inline(always)]
+    fn is_undamaged(&self) -> bool {
+        self.proof == Proof::Certain && self.gap == Gap::None && !self.is_flat()
     }
 
     fn is_bare_header(&self) -> bool {

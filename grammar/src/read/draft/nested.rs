@@ -124,20 +124,6 @@ impl Reader {
         true
     }
 
-    /// Takes the lines at the start of `text` that go on with an undamaged resource, exactly as Terraform prints them.
-    /// This is the road that most of a plan takes. Returns the rest, and counts the lines in `number`.
-    #[inline(always)]
-    pub fn printed_lines<'a>(&mut self, text: &'a str, number: &mut usize) -> &'a str {
-        if !self.is_undamaged() {
-            return text;
-        }
-        let rest = self.tree.printed_lines(text, number);
-        if let Some(draft) = self.draft.as_mut().filter(|_| rest.len() < text.len()) {
-            (draft.change.lines[1], self.after_blank) = (*number, false);
-        }
-        rest
-    }
-
     /// Takes an indented entry of an undamaged resource, which needs none of the doubts of [`entry`](Self::entry).
     #[inline(never)]
     pub(in crate::read) fn undamaged_entry(&mut self, line: Line<'_>, findings: &mut Findings) -> bool {
@@ -154,9 +140,7 @@ impl Reader {
 
     #[inline(always)]
     pub(in crate::read) fn is_undamaged(&self) -> bool {
-        self.draft
-            .as_ref()
-            .is_some_and(|draft| draft.proof == Proof::Certain && draft.gap == Gap::None && !draft.is_flat())
+        self.draft.as_ref().is_some_and(Draft::is_undamaged)
             && self.unfinished.is_none()
             && self.diagnostic.is_none()
             && !self.tree.is_in_heredoc()
@@ -219,7 +203,7 @@ impl Reader {
         true
     }
 
-    fn close_resource(&mut self, findings: &mut Findings) {
+    pub(super) fn close_resource(&mut self, findings: &mut Findings) {
         if let Some(Draft { change, .. }) = &mut self.draft {
             change.complete = change.opening.is_some() && !change.elided && self.tree.inside().is_none();
         }

@@ -69,12 +69,19 @@ pub fn peel(line: &str) -> Option<Peel<'_>> {
 }
 
 /// What follows one space or tab. The end of the line counts as one.
+#[inline(always)]
 fn after_separator(rest: &str) -> Option<&str> {
     rest.strip_prefix([' ', '\t']).or(rest.is_empty().then_some(rest))
 }
 
 /// What follows `pattern`, in which `0` stands for any digit.
+#[inline(always)]
 fn after_digits<'a>(text: &'a str, pattern: &str) -> Option<&'a str> {
     let fits = |(byte, wanted): (&u8, u8)| if wanted == b'0' { byte.is_ascii_digit() } else { *byte == wanted };
-    text.as_bytes().get(..pattern.len())?.iter().zip(pattern.bytes()).all(fits).then(|| &text[pattern.len()..])
+    text.as_bytes()
+        .get(..pattern.len())?
+        .iter()
+        .zip(pattern.bytes())
+        .fold(true, |all, pair| all & fits(pair))
+        .then(|| &text[pattern.len()..])
 }
