@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 
 use crate::json::append_plan;
 use crate::lane::Lane;
-use crate::read::{Finding, Findings};
+use crate::read::{Finding, Findings, Sentences};
 use crate::syntax::landmark::{Landmark, landmark};
 
 /// Whole lines, with what a lane must know of the text before them.
@@ -37,7 +37,8 @@ impl Crew {
     pub fn new(size: usize) -> Option<Self> {
         let hire = |_| {
             let (sender, parts) = mpsc::channel::<(Part, Sender<Read>)>();
-            let work = move || parts.into_iter().for_each(|(part, answer)| _ = answer.send(read(part)));
+            let mut sentences = Sentences::default();
+            let work = move || parts.into_iter().for_each(|(part, answer)| _ = answer.send(read(part, &mut sentences)));
             Some((sender, thread::Builder::new().spawn(work).ok()?))
         };
         let (members, threads) = (0..size).map(hire).collect::<Option<_>>()?;
@@ -81,9 +82,10 @@ pub fn last_plan_start(text: &str, from: usize) -> Option<usize> {
     })
 }
 
-fn read(Part { text, lines_before, prose_bytes, mut json }: Part) -> Read {
+fn read(Part { text, lines_before, prose_bytes, mut json }: Part, sentences: &mut Sentences) -> Read {
     let (mut lane, mut found) = (Lane::new(prose_bytes, lines_before), Vec::new());
 
+    std::mem::swap(sentences, &mut lane.findings().sentences);
     lane.read_lines(&text, &mut |findings: &mut Findings| {
         found.extend(findings.ready.drain(..).map(|finding| match finding {
             // While the plan is still in this core's cache.
@@ -94,6 +96,7 @@ fn read(Part { text, lines_before, prose_bytes, mut json }: Part) -> Read {
         }));
     });
     let findings = lane.findings();
+    std::mem::swap(sentences, &mut findings.sentences);
     (findings.ready, findings.written) = (found, json.unwrap_or_default());
     Read { text, lane }
 }

@@ -102,9 +102,13 @@ impl Lane {
     fn read_bare_lines<'a>(&mut self, lines: &'a str, deliver: Deliver<'_>) -> &'a str {
         let Some((reader, findings)) = self.units.latest() else { return lines };
         let mut rest = lines;
-        while !reader.is_idle() && !findings.need_attention() {
+        while !findings.holds_too_much() {
             rest = reader.printed_lines(rest, &mut self.lines_read, findings);
-            if reader.is_idle() || findings.need_attention() {
+            if !findings.ready.is_empty() {
+                deliver(findings);
+                continue;
+            }
+            if reader.is_idle() || findings.holds_too_much() {
                 break;
             }
             let (text, end) = rest.split_at(scan::position(rest.as_bytes(), scan::controls));

@@ -8,6 +8,7 @@ mod printed;
 
 pub use heredoc::HeredocLine;
 pub use json::JsonChange;
+pub use printed::Run;
 
 use crate::model::tree::{LineData, MARKED, NO_PARENT, NodeData, SHORT, Slot, Span, Tag};
 use crate::syntax::entry::{Name, Term};

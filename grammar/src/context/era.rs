@@ -6,14 +6,15 @@ use crate::syntax::header::Verb;
 use crate::syntax::text::{Phrases, split_while};
 use crate::{Action, ActionReason, CoreRange, Kind};
 
-type Release = [u8; 3];
+/// Major, minor and patch, a byte each, so that they compare as one number.
+type Release = u32;
 
 /// From the first release to print something, to the first that no longer does.
 #[derive(Clone, Copy)]
 pub struct Era(Release, Release);
 
-const FIRST: Release = [0; 3];
-const NEVER: Release = [u8::MAX; 3];
+const FIRST: Release = 0;
+const NEVER: Release = u32::MAX;
 
 pub const ANY: Era = Era(FIRST, NEVER);
 pub const FLAT_DIFF: Era = until([0, 12, 0]);
@@ -35,7 +36,7 @@ const PHRASES: [(&str, Era); 18] = [
     ("Planning failed.", since([1, 4, 0])),
     ("but then encountered a problem", since([1, 4, 0])),
     (" to import,", since([1, 5, 0])),
-    ("Root resource was present", Era([0, 13, 0], [1, 6, 0])),
+    ("Root resource was present", between([0, 13, 0], [1, 6, 0])),
     ("Root object was present", since([1, 6, 0])),
     ("while calling ", since([1, 3, 0])),
     (" to invoke.", since([1, 14, 0])),
@@ -45,19 +46,38 @@ const PHRASES: [(&str, Era); 18] = [
 
 static SEARCH: Phrases = Phrases::new(|| PHRASES.map(|(phrase, _)| phrase).to_vec());
 
-const fn since(release: Release) -> Era {
-    Era(release, NEVER)
+const fn release([major, minor, patch]: [u8; 3]) -> Release {
+    u32::from_be_bytes([0, major, minor, patch])
 }
 
-const fn until(release: Release) -> Era {
-    Era(FIRST, release)
+const fn between(first: [u8; 3], after_last: [u8; 3]) -> Era {
+    Era(release(first), release(after_last))
+}
+
+const fn since(first: [u8; 3]) -> Era {
+    Era(release(first), NEVER)
+}
+
+const fn until(after_last: [u8; 3]) -> Era {
+    Era(FIRST, release(after_last))
+}
+
+/// The releases that print all the phrases of `text`.
+pub fn of_sentence(text: &str) -> Era {
+    SEARCH.each_in(text).fold(ANY, |era, at| era.and(PHRASES[at].1))
 }
 
 impl Era {
+    #[inline]
+    fn and(self, other: Self) -> Self {
+        Self(self.0.max(other.0), self.1.min(other.1))
+    }
+
     pub fn range(self) -> CoreRange {
         let Self(from, below) = self;
         let text = |release: Release, open: Release| {
-            (from < below && release != open).then(|| format!("{}.{}.{}", release[0], release[1], release[2]))
+            let [_, major, minor, patch] = release.to_be_bytes();
+            (from < below && release != open).then(|| format!("{major}.{minor}.{patch}"))
         };
         CoreRange { at_least: text(from, FIRST), below: text(below, NEVER) }
     }
@@ -66,20 +86,24 @@ impl Era {
 impl ContextBuilder {
     #[inline]
     pub fn date(&mut self, era: Era) {
-        self.era = Era(self.era.0.max(era.0), self.era.1.min(era.1));
+        self.era = self.era.and(era);
     }
 
     /// Dates one of Terraform's sentences.
     pub fn date_sentence(&mut self, text: &str) {
+        self.dated_sentence(text, of_sentence(text));
+    }
+
+    /// The same, where its era is known.
+    #[inline]
+    pub fn dated_sentence(&mut self, text: &str, era: Era) {
         self.versions.found.opentofu |= text.starts_with("OpenTofu ");
-        if self.era.0 < self.era.1 {
-            SEARCH.each_in(text).for_each(|at| self.date(PHRASES[at].1));
-        }
+        self.date(era);
     }
 
     pub fn date_header(&mut self, verb: Verb, text: &str) {
         self.date(match verb {
-            Verb::Drifted(Action::Update) if text.contains("has been changed") => Era([0, 15, 4], [1, 1, 0]),
+            Verb::Drifted(Action::Update) if text.contains("has been changed") => between([0, 15, 4], [1, 1, 0]),
             Verb::Drifted(Action::Update) | Verb::Moved => since([1, 1, 0]),
             Verb::Drifted(_) => since([0, 15, 4]),
             Verb::Replaced(ActionReason::Requested) => since([0, 15, 2]),
@@ -93,9 +117,9 @@ impl ContextBuilder {
     #[inline(always)]
     pub fn date_entry(&mut self, entry: &Entry<'_>, text: &str) {
         self.date(match entry.values.first {
-            Term::Open(Kind::Heredoc) if text.contains("<<~") => Era([0, 12, 0], [0, 14, 0]),
+            Term::Open(Kind::Heredoc) if text.contains("<<~") => between([0, 12, 0], [0, 14, 0]),
             Term::Open(Kind::Heredoc) if entry.signed => since([0, 14, 0]),
-            Term::Sensitive("sensitive") => Era([0, 14, 0], [1, 3, 5]),
+            Term::Sensitive("sensitive") => between([0, 14, 0], [1, 3, 5]),
             Term::Sensitive("write-only") => since([1, 11, 0]),
             Term::UnknownBlock => since([1, 9, 0]),
             _ => return,

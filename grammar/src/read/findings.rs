@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
+use super::Sentences;
 use crate::context::ContextBuilder;
 use crate::syntax::text::clip;
 use crate::{Diagnostic, Line, Plan, SourceLine, limits};
@@ -34,8 +35,7 @@ pub struct Findings {
     pub held_bytes: usize,
     /// The current line comes from a place that may repeat earlier output.
     pub is_copy: bool,
-    /// The fingerprints of Terraform's sentences that have been searched and dated, since a log says them many times.
-    pub sentences: foldhash::HashSet<u64>,
+    pub sentences: Sentences,
 }
 
 impl Findings {
@@ -47,7 +47,7 @@ impl Findings {
             context,
             held_bytes: 0,
             is_copy: false,
-            sentences: foldhash::HashSet::default(),
+            sentences: Sentences::default(),
         }
     }
 

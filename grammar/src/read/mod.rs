@@ -10,9 +10,11 @@ mod machine;
 mod plan;
 mod reader;
 mod recovery;
+mod sentences;
 
 pub use findings::{Finding, Findings, fingerprint};
 pub use recovery::holds_plan_text;
+pub use sentences::Sentences;
 
 use crate::unwrap::{Origin, Receiver, Stream};
 use crate::{Limit, Line, SourceLine, limits};

@@ -2,7 +2,7 @@
 
 use super::diagnostic::OpenDiagnostic;
 use super::draft::Draft;
-use super::findings::{Findings, fingerprint};
+use super::findings::Findings;
 use super::flight::InFlight;
 use super::plan::OpenPlan;
 use super::recovery::{Stage, Unfinished, holds_plan_text};
@@ -13,7 +13,7 @@ use crate::syntax::landmark::{self, Chatter, Landmark, Progress};
 use crate::syntax::text::skip_blanks;
 use crate::syntax::{entry, flat, header, scan, whole};
 use crate::unwrap::Stream;
-use crate::{Kind, Line, ResourceChange, SourceLine, limits};
+use crate::{Kind, Line, ResourceChange, SourceLine};
 
 #[derive(Default)]
 pub struct Reader {
@@ -185,12 +185,16 @@ impl Reader {
         if stage < Stage::Piece && !is_one_id && holds_plan_text(rest) {
             return false;
         }
-        self.interrupt_draft(findings);
         findings.context.date_progress(rest);
         self.in_flight.progress(address, progress);
+        self.take_progress(findings);
+        true
+    }
+
+    pub(super) fn take_progress(&mut self, findings: &mut Findings) {
+        self.interrupt_draft(findings);
         (self.after_progress, self.plan.in_actions) = (true, false);
         self.previous.text.clear();
-        true
     }
 
     fn landmark(
@@ -201,17 +205,15 @@ impl Reader {
         stage: Stage,
         findings: &mut Findings,
     ) -> bool {
-        let sentence = fingerprint(line.text);
-        if !findings.sentences.contains(&sentence) {
-            let is_alone = !holds_plan_text(rest);
-            if stage < Stage::Piece && !is_alone {
-                return false;
-            }
-            findings.context.date_sentence(skip_blanks(line.text));
-            if is_alone && findings.sentences.len() < limits::FACTS {
-                findings.sentences.insert(sentence);
-            }
+        if stage < Stage::Piece && holds_plan_text(rest) {
+            return false;
         }
+        findings.context.date_sentence(skip_blanks(line.text));
+        self.take_landmark(line, landmark, findings);
+        true
+    }
+
+    pub(super) fn take_landmark(&mut self, line: Line<'_>, landmark: Landmark, findings: &mut Findings) {
         self.end_draft(findings);
         if matches!(landmark, Landmark::Summary(_)) {
             self.confirm_bullets(findings);
@@ -228,7 +230,6 @@ impl Reader {
             findings.context.date(era::OUTPUT_CHANGES);
             self.start_outputs(line);
         }
-        true
     }
 
     fn fence(&mut self, findings: &mut Findings) {

@@ -47,12 +47,7 @@ pub struct Tail {
 pub fn heading(text: &str) -> Option<(&str, Heading<'_>)> {
     const START: &[u8; 4] = b"  # ";
     let header = Window::new(text.as_bytes(), 0)?;
-    let mut at = header.after(0, START)?;
-    while let Some(call) = header.after(at, b"module.") {
-        at = header.after(header.instance(call)?.1, b".")?;
-    }
-    let type_end = header.position(at, scan::ends_name);
-    let (name_end, end) = header.instance(header.after(type_end, b".")?)?;
+    let [at, type_end, name_end, end] = header.address(header.after(0, START)?)?;
     let replace = |order| (Action::Replace, Some(order));
     let verb = |words: Option<usize>, symbol| words.map(|end| (end - 4, symbol));
     let (second, symbol) = verb(header.after(end, b" will be created\n  + "), (Action::Create, None))
@@ -72,6 +67,16 @@ pub fn heading(text: &str) -> Option<(&str, Heading<'_>)> {
     let (resource_type, name) = (&text[at..type_end], &text[type_end + 1..name_end]);
     let (lines, rest) = ([&text[..second - 1], &text[second..second + length - 1]], &text[second + length..]);
     is_type.then_some((rest, Heading { lines, address: &text[START.len()..end], resource_type, name, symbol }))
+}
+
+/// `aws_x.y: Refreshing state... [id=a]`. Returns the text after it.
+#[inline(always)]
+pub fn refresh(text: &str) -> Option<&str> {
+    let line = Window::new(text.as_bytes(), 0)?;
+    let [.., end] = line.address(0)?;
+    let id = line.after(end, b": Refreshing state... [id=")?;
+    let end = line.position(id, |step| scan::ends_plain_text(step) | scan::one_of(step, b" ["));
+    line.ends_at(end).then(|| &text[end + 1..])
 }
 
 impl<'a> Window<'a> {
@@ -95,7 +100,8 @@ impl<'a> Window<'a> {
         };
         let indent = self.after_spaces(0);
         let sign = if self.byte(indent + 1) == b' ' { SIGNS[usize::from(self.byte(indent))] } else { Sign::Unchanged };
-        (indent >= 4).then_some(Head { sign, column: indent + 2 * usize::from(sign != Sign::Unchanged) })
+        let column = indent + 2 * usize::from(sign != Sign::Unchanged);
+        (column >= 4).then_some(Head { sign, column })
     }
 
     /// `}`, `]` or `)`
@@ -203,8 +209,22 @@ impl<'a> Window<'a> {
         Some(self.position(at, scan::ends_literal_text)).filter(|&end| self.byte(end) == b'"')
     }
 
-    /// `y`, `y[0]` or `y["a"]`. Returns the end of the name, and of all.
+    /// `module.a.aws_x.y[0]`. Returns where its type starts, and where the type, the name and all of it end.
     #[inline(never)]
+    fn address(self, mut at: usize) -> Option<[usize; 4]> {
+        loop {
+            let call = self.after(at, b"module.");
+            let type_end = call.map_or_else(|| self.position(at, scan::ends_name), |call| call - 1);
+            let (name_end, end) = self.instance(self.after(type_end, b".").filter(|_| type_end > at)?)?;
+            match call {
+                Some(_) => at = self.after(end, b".")?,
+                None => return Some([at, type_end, name_end, end]),
+            }
+        }
+    }
+
+    /// `y`, `y[0]` or `y["a"]`. Returns the end of the name, and of all.
+    #[inline(always)]
     fn instance(self, at: usize) -> Option<(usize, usize)> {
         let name_end = Some(self.position(at, scan::ends_name)).filter(|&end| end > at && end <= LONGEST)?;
         let end = if let Some(key) = self.after(name_end, b"[\"") {

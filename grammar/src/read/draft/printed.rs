@@ -1,10 +1,14 @@
-//! Whole resources that are exactly as Terraform printed them. This is the road that most of a plan takes.
+//! Resources and the sentences between them, where they are exactly as Terraform printed them. This is the road that most of a plan takes.
 
 use super::{Draft, Form, Gap, Proof, Role};
+use crate::build::Run;
 use crate::context::era;
 use crate::read::findings::Findings;
 use crate::read::reader::Reader;
-use crate::syntax::printed::heading;
+use crate::read::sentences::Sentence;
+use crate::syntax::printed::{heading, refresh};
+use crate::syntax::scan;
+use crate::syntax::text::skip_blanks;
 use crate::{Line, Mode, ResourceChange};
 
 impl Reader {
@@ -14,43 +18,83 @@ impl Reader {
         if self.unfinished.is_some() || self.diagnostic.is_some() {
             return text;
         }
-        loop {
-            if self.draft.is_none() {
-                while let Some(rest) = text.strip_prefix('\n') {
-                    (text, *number, self.after_blank) = (rest, *number + 1, true);
+        while !findings.need_attention() {
+            let rest = match &self.draft {
+                Some(draft) if !draft.is_undamaged() || self.tree.is_in_heredoc() => None,
+                _ if let Some(rest) = text.strip_prefix('\n') => {
+                    (*number, self.after_blank) = (*number + 1, true);
+                    Some(rest)
                 }
-                let Some(rest) = self.printed_heading(text, number) else { return text };
-                text = rest;
-            }
-            let Some(draft) = self.draft.as_mut().filter(|draft| draft.is_undamaged()) else { return text };
-            let run = self.tree.printed_lines(text, number);
-            if run.rest.len() < text.len() {
-                (draft.change.lines[1], self.after_blank, text) = (*number, false, run.rest);
-            }
-            if run.has_hidden_count {
-                findings.context.date(era::HIDDEN_COUNTS);
-            }
-            let is_last = draft.change.opening.is_some() && self.tree.is_whole();
-            let Some(rest) = text.strip_prefix("    }\n").filter(|_| is_last) else { return text };
-            (text, *number, self.after_blank) = (rest, *number + 1, false);
-            self.keep(Line { number: *number, text: "    }" }, findings);
-            self.close_resource(findings);
-            if findings.need_attention() || self.is_idle() {
-                return text;
-            }
+                Some(_) if text.starts_with("  ") => {
+                    text = self.printed_body(text, number, findings);
+                    self.printed_end(text, number, findings).or(text.starts_with('\n').then_some(text))
+                }
+                None if text.starts_with("  # ") => self.printed_heading(text, number),
+                _ => self.printed_sentence(text, number, findings),
+            };
+            let Some(rest) = rest else { break };
+            text = rest;
         }
+        text
     }
 
     /// Takes one such line of an undamaged resource, which was cut out of its wrapper.
     #[inline(always)]
     pub(in crate::read) fn printed_line(&mut self, line: Line<'_>, findings: &mut Findings) -> bool {
-        let Some(draft) = &mut self.draft else { return false };
-        let Some(run) = self.tree.printed_line_alone(line) else { return false };
-        (draft.change.lines[1], self.after_blank) = (line.number, false);
+        self.tree.printed_line_alone(line).map(|run| self.went_on(&run, line.number, findings)).is_some()
+    }
+
+    #[inline(always)]
+    fn printed_body<'a>(&mut self, text: &'a str, number: &mut usize, findings: &mut Findings) -> &'a str {
+        let run = self.tree.printed_lines(text, number);
+        if run.rest.len() < text.len() {
+            self.went_on(&run, *number, findings);
+        }
+        run.rest
+    }
+
+    #[inline(always)]
+    fn went_on(&mut self, run: &Run<'_>, number: usize, findings: &mut Findings) {
+        if let Some(draft) = &mut self.draft {
+            (draft.change.lines[1], self.after_blank) = (number, false);
+        }
         if run.has_hidden_count {
             findings.context.date(era::HIDDEN_COUNTS);
         }
-        true
+    }
+
+    #[inline(always)]
+    fn printed_end<'a>(&mut self, text: &'a str, number: &mut usize, findings: &mut Findings) -> Option<&'a str> {
+        let rest = text.strip_prefix("    }\n").filter(|_| self.tree.is_whole())?;
+        let draft = self.draft.as_mut().filter(|draft| draft.change.opening.is_some())?;
+        (*number, draft.change.lines[1], self.after_blank) = (*number + 1, *number + 1, false);
+        self.tree.line(Line { number: *number, text: "    }" });
+        self.close_resource(findings);
+        Some(rest)
+    }
+
+    #[inline(always)]
+    fn printed_sentence<'a>(&mut self, text: &'a str, number: &mut usize, findings: &mut Findings) -> Option<&'a str> {
+        let rest = if let Some(rest) =
+            text.starts_with(|first: char| first.is_ascii_lowercase()).then(|| refresh(text)).flatten()
+        {
+            findings.context.date(era::NESTED_DIFF);
+            self.take_progress(findings);
+            rest
+        } else {
+            let (text, end) = text.split_at(scan::position(text.as_bytes(), scan::controls));
+            let rest = end.strip_prefix('\n')?;
+            match findings.sentences.read(text)? {
+                Sentence::Landmark(landmark, era) => {
+                    findings.context.dated_sentence(skip_blanks(text), era);
+                    self.take_landmark(Line { number: *number + 1, text }, landmark, findings);
+                }
+                Sentence::Legend => self.end_draft(findings),
+            }
+            rest
+        };
+        (*number, self.after_blank) = (*number + 1, false);
+        Some(rest)
     }
 
     #[inline(always)]
