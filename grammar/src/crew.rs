@@ -4,10 +4,13 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
 
-use crate::json::append_plan;
+use crate::Tree;
+use crate::json::{Json, append_plan};
 use crate::lane::Lane;
 use crate::read::{Finding, Findings, Sentences};
 use crate::syntax::landmark::{Landmark, landmark};
+
+const MOST_SPARE_TREES: usize = 64;
 
 /// Whole lines, with what a lane must know of the text before them.
 pub struct Part {
@@ -15,7 +18,7 @@ pub struct Part {
     pub lines_before: usize,
     pub prose_bytes: usize,
     /// An empty buffer, if plans are to be written as JSON.
-    pub json: Option<Vec<u8>>,
+    pub json: Option<Json>,
 }
 
 /// A part, and the lane that has read it and holds its findings.
@@ -37,8 +40,8 @@ impl Crew {
     pub fn new(size: usize) -> Option<Self> {
         let hire = |_| {
             let (sender, parts) = mpsc::channel::<(Part, Sender<Read>)>();
-            let mut sentences = Sentences::default();
-            let work = move || parts.into_iter().for_each(|(part, answer)| _ = answer.send(read(part, &mut sentences)));
+            let mut kept = Kept::default();
+            let work = move || parts.into_iter().for_each(|(part, answer)| _ = answer.send(read(part, &mut kept)));
             Some((sender, thread::Builder::new().spawn(work).ok()?))
         };
         let (members, threads) = (0..size).map(hire).collect::<Option<_>>()?;
@@ -71,6 +74,17 @@ impl Drop for Crew {
     }
 }
 
+/// What a thread lends to each of its lanes in turn.
+#[derive(Default)]
+struct Kept(Sentences, Vec<Tree>);
+
+impl Kept {
+    fn swap(&mut self, findings: &mut Findings) {
+        std::mem::swap(&mut self.0, &mut findings.sentences);
+        std::mem::swap(&mut self.1, &mut findings.spare_trees);
+    }
+}
+
 /// Where the last plan of `text` starts, if that is after `from`.
 pub fn last_plan_start(text: &str, from: usize) -> Option<usize> {
     let mut line_starts = memchr::memrchr_iter(b'\n', &text.as_bytes()[from..]).map(|at| from + at + 1);
@@ -82,21 +96,25 @@ pub fn last_plan_start(text: &str, from: usize) -> Option<usize> {
     })
 }
 
-fn read(Part { text, lines_before, prose_bytes, mut json }: Part, sentences: &mut Sentences) -> Read {
+fn read(Part { text, lines_before, prose_bytes, mut json }: Part, kept: &mut Kept) -> Read {
     let (mut lane, mut found) = (Lane::new(prose_bytes, lines_before), Vec::new());
 
-    std::mem::swap(sentences, &mut lane.findings().sentences);
+    kept.swap(lane.findings());
     lane.read_lines(&text, &mut |findings: &mut Findings| {
         found.extend(findings.ready.drain(..).map(|finding| match finding {
             // While the plan is still in this core's cache.
             Finding::Plan { plan, contents } if let Some(written) = &mut json => {
-                Finding::WrittenPlan { bytes: append_plan(written, &plan), contents }
+                let bytes = append_plan(written, &plan);
+                let spare = &mut findings.spare_trees;
+                let trees = plan.resource_changes.into_iter().map(|change| change.tree);
+                spare.extend(trees.take(MOST_SPARE_TREES - spare.len()));
+                Finding::WrittenPlan { bytes, contents }
             }
             other => other,
         }));
     });
     let findings = lane.findings();
-    std::mem::swap(sentences, &mut findings.sentences);
+    kept.swap(findings);
     (findings.ready, findings.written) = (found, json.unwrap_or_default());
     Read { text, lane }
 }

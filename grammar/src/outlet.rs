@@ -24,7 +24,7 @@ impl<S: Sink> Outlet<S> {
             match finding {
                 Finding::Plan { plan, contents } if self.is_new(contents) => self.sink.plan(plan),
                 Finding::WrittenPlan { bytes, contents } if self.is_new(contents) => {
-                    self.sink.plan_json(&findings.written[bytes]);
+                    self.sink.plan_json(&findings.written.bytes()[bytes]);
                 }
                 Finding::Plan { .. } | Finding::WrittenPlan { .. } => {}
                 Finding::Diagnostic { diagnostic, contents, may_repeat } => {

@@ -1,6 +1,7 @@
 //! The push parser and the sink that receives its results.
 
 use crate::crew::{Crew, Part, Read, last_plan_start};
+use crate::json::Json;
 use crate::lane::{Lane, count_lines};
 use crate::outlet::Outlet;
 use crate::syntax::text::clip;
@@ -29,7 +30,7 @@ pub struct Parser<S> {
     /// The number of lines before the backlog, if that starts at a plan.
     lines_before_backlog: Option<usize>,
     /// The buffers of a part that is done with, for the next one.
-    spare: (String, Vec<u8>),
+    spare: (String, Json),
     /// The start of a line whose end has not been pushed yet.
     partial: String,
 }
@@ -86,7 +87,7 @@ impl<S: Sink> Parser<S> {
         let (mut text, mut json) = std::mem::take(&mut self.spare);
         text.clear();
         text.reserve(PART_BYTES + 4);
-        json.clear();
+        json.truncate(0);
         std::mem::swap(&mut text, &mut self.backlog);
         let end = cut.unwrap_or(text.len());
         self.backlog.push_str(&text[end..]);

@@ -3,9 +3,12 @@
 use super::{LARGEST_KEPT_BUFFER, TreeBuilder};
 use crate::model::tree::{Slot, Tag};
 use crate::syntax::entry::{self, Term};
+use crate::syntax::printed::Window;
 use crate::syntax::text::skip_blanks;
 use crate::syntax::{scan, whole};
-use crate::{Line, Sign};
+use crate::{Line, Sign, limits};
+
+const TAB_WIDTHS: [usize; 3] = [2, 4, 8];
 
 pub(super) struct Heredoc {
     node: u32,
@@ -39,7 +42,7 @@ impl Heredoc {
             let name = self.opener_others + self.opener_tabs * tab_width;
             split_columns(text, name, tab_width).map(|_| Layout::Columns { name, tab_width })
         };
-        *self.layout.get_or_insert_with(|| [2, 4, 8].into_iter().find_map(fits).unwrap_or(Layout::IndentationLost))
+        *self.layout.get_or_insert_with(|| TAB_WIDTHS.into_iter().find_map(fits).unwrap_or(Layout::IndentationLost))
     }
 }
 
@@ -47,6 +50,30 @@ impl TreeBuilder {
     #[inline]
     pub fn is_in_heredoc(&self) -> bool {
         self.heredoc.is_some()
+    }
+
+    /// Takes the lines at the start of `text` that are in the open heredoc's column, and counts them in `number`.
+    pub fn printed_heredoc_lines<'a>(&mut self, mut text: &'a str, number: &mut usize) -> &'a str {
+        let Some(heredoc) = self.heredoc.as_ref().filter(|heredoc| heredoc.opener_tabs == 0) else { return text };
+        let (name, is_settled) = match heredoc.layout {
+            Some(Layout::Columns { name, .. }) => (name, true),
+            None => (heredoc.opener_others, false),
+            Some(Layout::IndentationLost) => return text,
+        };
+        let first = *number;
+        while name >= 2
+            && self.bytes() + Window::BYTES < limits::RESOURCE_BYTES
+            && let Some((sign, length)) = Window::new(text.as_bytes(), 0).and_then(|line| line.heredoc_line(name + 4))
+        {
+            *number += 1;
+            self.extend_heredoc(sign, &text[name + 4..length]);
+            self.line(Line { number: *number, text: &text[..length] });
+            text = &text[length + 1..];
+        }
+        if let Some(heredoc) = self.heredoc.as_mut().filter(|_| !is_settled && *number > first) {
+            heredoc.layout = Some(Layout::Columns { name, tab_width: TAB_WIDTHS[0] });
+        }
+        text
     }
 
     /// Offers a line to the open heredoc.
@@ -119,7 +146,7 @@ impl TreeBuilder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn extend_heredoc(&mut self, sign: u8, text: &str) {
         for (side, other_sign) in self.heredoc_texts.iter_mut().zip([b'+', b'-']) {
             if sign != other_sign {

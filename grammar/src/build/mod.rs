@@ -111,8 +111,8 @@ impl TreeBuilder {
         counts.elements = counts.elements.saturating_add(more.elements);
     }
 
-    /// Closes whatever is open and hands the tree over.
-    pub fn finish(&mut self) -> Tree {
+    /// Closes whatever is open and hands the tree over. The next is built in `spare`, if there is one.
+    pub fn finish(&mut self, spare: Option<Tree>) -> Tree {
         self.end_heredoc();
         self.close_to(0);
         let (nodes, mut all) = (&mut self.tree.nodes[..], 0);
@@ -127,8 +127,10 @@ impl TreeBuilder {
         const BLANKS: Result<&str, std::str::Utf8Error> = str::from_utf8(&[b' '; SHORT]);
         self.tree.text.push_str(BLANKS.unwrap_or_default());
 
-        let tree =
-            if self.tree.bytes() > LARGEST_KEPT_BUFFER { std::mem::take(&mut self.tree) } else { self.tree.clone() };
+        let tree = match spare.filter(|spare| spare.bytes() <= LARGEST_KEPT_BUFFER) {
+            None if self.tree.bytes() <= LARGEST_KEPT_BUFFER => self.tree.clone(),
+            spare => std::mem::replace(&mut self.tree, spare.unwrap_or_default()),
+        };
         self.clear();
         tree
     }
@@ -234,10 +236,8 @@ impl TreeBuilder {
 
     fn string_at(&self, span: Span) -> Slot {
         let bytes = &self.tree.text.as_bytes()[span.start as usize..span.end as usize];
-        Slot {
-            tag: if scan::position(bytes, scan::ends_plain_text) == bytes.len() { Tag::Plain } else { Tag::Text },
-            span,
-        }
+        let is_plain = bytes.len() <= SHORT && scan::position(bytes, scan::ends_plain_text) == bytes.len();
+        Slot { tag: if is_plain { Tag::Plain } else { Tag::Text }, span }
     }
 
     #[inline(always)]

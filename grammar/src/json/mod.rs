@@ -12,28 +12,28 @@ use serde::Serialize;
 
 use crate::model::tree::MARKED;
 use crate::{Action, Mode, Node, OutputChange, Plan, ResourceChange, Sign, Tree};
-use text::Json;
+pub(crate) use text::Json;
 
 /// Output is handed to the writer in pieces of about this size.
 const PIECE_BYTES: usize = 32 << 10;
 
 /// Writes a plan as one object: its unit, changes, drift, outputs and summary.
 pub fn write_plan(out: &mut impl Write, plan: &Plan) -> io::Result<()> {
-    let mut json = Json(Vec::with_capacity(PIECE_BYTES));
+    let mut json = Json::default();
     whole_plan(&mut json, plan, &mut |json| spill(json, out))?;
-    out.write_all(&json.0)
+    out.write_all(json.bytes())
 }
 
 /// Writes a plan in the shape of `terraform show -json`.
 pub fn write_terraform_plan(out: &mut impl Write, plan: &Plan, terraform_version: Option<&str>) -> io::Result<()> {
-    let mut json = Json(Vec::with_capacity(PIECE_BYTES));
+    let mut json = Json::default();
     json.raw("{\"format_version\":\"1.2\",");
     if let Some(version) = terraform_version {
         json.raw("\"terraform_version\":").string(version).raw(",");
     }
     plan_members(&mut json, plan, &mut |json| spill(json, out))?;
     json.raw(",\"partial\":").boolean(plan.partial).raw("}");
-    out.write_all(&json.0)
+    out.write_all(json.bytes())
 }
 
 /// Writes any other part of a [`Document`](crate::Document), escaped in the same way.
@@ -42,19 +42,22 @@ pub fn write_value(out: &mut impl Write, value: &impl Serialize) -> io::Result<(
 }
 
 /// Appends what [`write_plan`] writes, and returns where it is.
-pub(crate) fn append_plan(buffer: &mut Vec<u8>, plan: &Plan) -> Range<usize> {
-    let (start, mut json) = (buffer.len(), Json(std::mem::take(buffer)));
+pub(crate) fn append_plan(json: &mut Json, plan: &Plan) -> Range<usize> {
+    let start = json.len();
     // Nothing is written out, so nothing can fail.
-    let _ = whole_plan(&mut json, plan, &mut |_| Ok(()));
-    *buffer = json.0;
-    start..buffer.len()
+    let _ = whole_plan(json, plan, &mut |_| Ok(()));
+    start..json.len()
 }
 
 /// Called before each resource.
 type Pause<'a> = &'a mut dyn FnMut(&mut Json) -> io::Result<()>;
 
 fn spill(json: &mut Json, out: &mut impl Write) -> io::Result<()> {
-    if json.len() > PIECE_BYTES { out.write_all(json.0.drain(..).as_slice()) } else { Ok(()) }
+    if json.len() > PIECE_BYTES {
+        out.write_all(json.bytes())?;
+        json.truncate(0);
+    }
+    Ok(())
 }
 
 fn whole_plan(json: &mut Json, plan: &Plan, pause: Pause<'_>) -> io::Result<()> {

@@ -10,50 +10,73 @@ use crate::syntax::scan::{self, STEP, Step};
 
 /// JSON text in the making. Members are each followed by a comma, and [`Json::close`] takes back the last.
 #[derive(Default)]
-pub struct Json(pub Vec<u8>);
+pub struct Json {
+    /// The text, and room after it. A copy of fixed size can go there, and then count for less.
+    buffer: Vec<u8>,
+    length: usize,
+}
 
 impl Json {
+    pub fn bytes(&self) -> &[u8] {
+        &self.buffer[..self.length]
+    }
+
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.length
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        self.length = self.length.min(length);
     }
 
     #[inline(always)]
     pub fn raw(&mut self, text: &str) -> &mut Self {
-        self.0.extend_from_slice(text.as_bytes());
-        self
+        self.append(text.as_bytes())
     }
 
     #[inline(always)]
     pub fn close(&mut self, bracket: u8) -> &mut Self {
-        match self.0.last_mut() {
-            Some(last @ b',') => *last = bracket,
-            _ => self.0.push(bracket),
-        }
-        self
+        self.length -= usize::from(self.buffer.get(self.length.wrapping_sub(1)) == Some(&b','));
+        self.append(&[bracket])
     }
 
     pub fn string(&mut self, text: &str) -> &mut Self {
-        self.raw("\"");
-        self.escape_all(text.as_bytes());
+        self.raw("\"").escape_all(text.as_bytes());
         self.raw("\"")
     }
 
     /// Writes the first `length` bytes of `text` as a string, and then `after`. It is quickest if the text goes on.
     #[inline(never)]
-    pub fn string_from(&mut self, text: &[u8], length: usize, after: u8) {
-        self.raw("\"").escape_start(text, length);
-        self.0.extend_from_slice(&[b'"', after]);
+    pub fn string_from(&mut self, mut text: &[u8], mut length: usize, after: u8) {
+        self.raw("\"");
+        while length > 0
+            && let Some(step) = text.first_chunk()
+        {
+            let mut taken = scan::position_in_step(step, may_need_escape).min(length);
+            self.room(STEP).copy_from_slice(step);
+            self.length += taken;
+            if taken < length.min(STEP) {
+                taken += self.escape_first(&text[taken..length]);
+            }
+            (text, length) = (&text[taken..], length - taken);
+        }
+        if length > 0 {
+            self.escape_all(&text[..length]);
+        }
+        self.append(&[b'"', after]);
     }
 
     /// The same for a short text that needs no escape.
     #[inline(always)]
     pub fn plain_string_from(&mut self, text: &[u8; SHORT], length: usize, after: u8) {
-        let start = self.0.len();
-        self.0.extend_from_slice(&[b'"'; SHORT + 3]);
-        let written = &mut self.0[start..][..SHORT + 3];
-        written[1..=SHORT].copy_from_slice(text);
-        written[length + 1..length + 3].copy_from_slice(&[b'"', after]);
-        self.0.truncate(start + length + 3);
+        // The remainder changes nothing, but shows the compiler that all of this is inside the room.
+        const MOST: usize = SHORT.next_power_of_two();
+        let (start, length) = (self.length, length % MOST);
+        let room = self.room(MOST + 2);
+        room[0] = b'"';
+        room[1..=SHORT].copy_from_slice(text);
+        room[length + 1..length + 3].copy_from_slice(&[b'"', after]);
+        self.length = start + length + 3;
     }
 
     /// Writes one of our own words as a string.
@@ -63,12 +86,11 @@ impl Json {
 
     /// Makes a string of the JSON that was written since it had this length.
     pub fn quote_from(&mut self, length: usize) {
-        let end = self.0.len();
         // The quoted text is made after the other, with room for a whole step to be read and written anywhere.
-        let mut to = end + STEP;
-        self.0.resize(to + 2 * (end - length) + STEP + 2, b'"');
-        let (inner, quoted) = self.0.split_at_mut(to);
-        let (mut from, start) = (length, std::mem::replace(&mut to, 1));
+        let (end, start) = (self.length, self.length + STEP);
+        self.room(2 * (end - length + STEP + 1));
+        let (inner, quoted) = self.buffer.split_at_mut(start);
+        let (mut from, mut to) = (length, 1);
         while let Some(step) = inner[from..].first_chunk::<STEP>().filter(|_| from < end) {
             let plain = scan::position_in_step(step, |step| scan::one_of(step, b"\"\\")).min(end - from);
             quoted[to..][..STEP].copy_from_slice(step);
@@ -78,9 +100,9 @@ impl Json {
                 (from, to) = (from + 1, to + 2);
             }
         }
-        quoted[to] = b'"';
-        self.0.copy_within(start..=start + to, length);
-        self.0.truncate(length + to + 1);
+        (quoted[0], quoted[to]) = (b'"', b'"');
+        self.buffer.copy_within(start..=start + to, length);
+        self.length = length + to + 1;
     }
 
     #[inline(always)]
@@ -107,28 +129,38 @@ impl Json {
     /// Writes a value that holds no text.
     pub fn numbers(&mut self, value: &impl Serialize) -> &mut Self {
         // Writing to memory cannot fail.
-        let _ = serde_json::to_writer(&mut self.0, value);
+        let _ = serde_json::to_writer(&mut *self, value);
         self
     }
 
-    fn escape_start(&mut self, mut text: &[u8], mut length: usize) {
-        while length > 0 {
-            let Some(step) = text.first_chunk() else { return self.escape_all(&text[..length]) };
-            let (start, mut taken) = (self.0.len(), scan::position_in_step(step, may_need_escape).min(length));
-            self.0.extend_from_slice(step);
-            self.0.truncate(start + taken);
-            if taken < length.min(STEP) {
-                taken += self.escape_first(&text[taken..length]);
-            }
-            (text, length) = (&text[taken..], length - taken);
+    #[inline(always)]
+    fn append(&mut self, bytes: &[u8]) -> &mut Self {
+        let end = self.length + bytes.len();
+        self.room(bytes.len()).copy_from_slice(bytes);
+        self.length = end;
+        self
+    }
+
+    #[inline(always)]
+    fn room(&mut self, bytes: usize) -> &mut [u8] {
+        let (start, end) = (self.length, self.length + bytes);
+        if end > self.buffer.len() {
+            self.grow(bytes);
         }
+        &mut self.buffer[start..end]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, bytes: usize) {
+        self.buffer.resize(self.length + bytes + (4 << 10), 0);
     }
 
     #[inline(always)]
     fn escape_all(&mut self, mut text: &[u8]) {
         loop {
             let (plain, rest) = text.split_at(scan::position(text, may_need_escape));
-            self.0.extend_from_slice(plain);
+            self.append(plain);
             if rest.is_empty() {
                 return;
             }
@@ -144,7 +176,7 @@ impl Json {
             [b'\n', ..] => b'n',
             _ => return self.escape_rarer(text),
         };
-        self.0.extend_from_slice(&[b'\\', letter]);
+        self.append(&[b'\\', letter]);
         1
     }
 
@@ -159,8 +191,20 @@ impl Json {
             [code @ ..0x80, ..] => (format!("\\u{code:04x}").into_bytes(), 1),
             _ => (text[..1].to_vec(), 1),
         };
-        self.0.extend(written);
+        self.append(&written);
         taken
+    }
+}
+
+impl Write for Json {
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.append(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -184,7 +228,7 @@ impl Formatter for NoControls {
         }
         let mut json = Json::default();
         json.escape_all(fragment.as_bytes());
-        out.write_all(&json.0)
+        out.write_all(json.bytes())
     }
 }
 
@@ -201,8 +245,8 @@ mod tests {
                 json.raw("[").string(&text).raw(",");
                 json.string_from(text.as_bytes(), text.len(), b',');
                 json.string_from(format!("{text}{:40}", '"').as_bytes(), text.len(), b']');
-                assert_eq!(serde_json::from_slice::<[String; 3]>(&json.0).unwrap(), [text.as_str(); 3]);
-                assert!(!String::from_utf8(json.0).unwrap().contains(char::is_control), "{text:?}");
+                assert_eq!(serde_json::from_slice::<[String; 3]>(json.bytes()).unwrap(), [text.as_str(); 3]);
+                assert!(!str::from_utf8(json.bytes()).unwrap().contains(char::is_control), "{text:?}");
             }
         }
     }

@@ -95,9 +95,12 @@ impl<'a, const SIDE: usize, const MASK: u8> View<'a, SIDE, MASK> {
 
     #[inline(always)]
     fn string(self, json: &mut Json, Slot { tag, span }: Slot, after: u8) {
-        match self.tree.short(span).filter(|_| tag == Tag::Plain) {
-            Some(text) => json.plain_string_from(text, span.len(), after),
-            None => json.string_from(&self.tree.text.as_bytes()[span.start as usize..], span.len(), after),
+        if tag == Tag::Plain
+            && let Some(text) = self.tree.short(span)
+        {
+            json.plain_string_from(text, span.len(), after);
+        } else {
+            json.string_from(&self.tree.text.as_bytes()[span.start as usize..], span.len(), after);
         }
     }
 
@@ -112,10 +115,11 @@ impl<'a, const SIDE: usize, const MASK: u8> View<'a, SIDE, MASK> {
             Tag::Collection if Self::concerns(node) => _ = json.raw("true,"),
             tag if MASK != VALUES && tag.bit(SIDE) == MASK => _ = json.raw("true,"),
             _ if MASK != VALUES => _ = json.raw("false,"),
+            Tag::Plain => self.string(json, Slot { tag: Tag::Plain, ..*slot }, b','),
             Tag::Number if is_json_number(self.tree.slice(slot.span)) => {
                 json.raw(self.tree.slice(slot.span)).raw(",");
             }
-            Tag::Plain | Tag::Text | Tag::Number | Tag::Unreadable => self.string(json, *slot, b','),
+            Tag::Text | Tag::Number | Tag::Unreadable => self.string(json, Slot { tag: Tag::Text, ..*slot }, b','),
             Tag::True => _ = json.raw("true,"),
             Tag::False => _ = json.raw("false,"),
             _ => _ = json.raw("null,"),
@@ -190,7 +194,7 @@ impl<'a, const SIDE: usize, const MASK: u8> View<'a, SIDE, MASK> {
         };
         let start = json.len();
         Self { quoting: self.quoting.saturating_add(1), ..self }.value(json, index, root);
-        json.0.pop();
+        json.truncate(json.len() - 1);
         if self.quoting < MOST_QUOTING {
             json.quote_from(start);
         }

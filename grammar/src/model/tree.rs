@@ -58,11 +58,11 @@ impl Tree {
         &self.text[span.start as usize..span.end as usize]
     }
 
-    /// The [`SHORT`] bytes that start with `span`, unless it is longer.
+    /// The [`SHORT`] bytes that start with `span`.
     #[inline(always)]
     pub(crate) fn short(&self, span: Span) -> Option<&[u8; SHORT]> {
         let start = span.start as usize;
-        self.text.as_bytes().get(start..start + SHORT)?.first_chunk().filter(|_| span.len() <= SHORT)
+        self.text.as_bytes().get(start..start + SHORT)?.first_chunk()
     }
 
     /// Roughly how much memory it takes.
@@ -370,7 +370,7 @@ impl Tag {
 pub(crate) enum Tag {
     Absent,
     Null,
-    /// A string of printable ASCII with no quote or backslash, which JSON takes as it is.
+    /// A [`SHORT`] string of printable ASCII with no quote or backslash, which JSON takes as it is.
     Plain,
     /// Any other string.
     Text,

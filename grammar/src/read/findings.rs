@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use super::Sentences;
 use crate::context::ContextBuilder;
+use crate::json::Json;
 use crate::syntax::text::clip;
-use crate::{Diagnostic, Line, Plan, SourceLine, limits};
+use crate::{Diagnostic, Line, Plan, SourceLine, Tree, limits};
 
 /// A result on its way to the sink. `contents` is its fingerprint.
 pub enum Finding {
@@ -29,7 +30,9 @@ pub enum Finding {
 
 pub struct Findings {
     pub ready: Vec<Finding>,
-    pub written: Vec<u8>,
+    pub written: Json,
+    /// Trees that are done with, whose buffers the next resources can use.
+    pub spare_trees: Vec<Tree>,
     pub context: ContextBuilder,
     /// The size of the plans that are still open.
     pub held_bytes: usize,
@@ -43,7 +46,8 @@ impl Findings {
         let context = ContextBuilder::new(prose_bytes);
         Self {
             ready: Vec::new(),
-            written: Vec::new(),
+            written: Json::default(),
+            spare_trees: Vec::new(),
             context,
             held_bytes: 0,
             is_copy: false,

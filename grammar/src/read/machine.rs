@@ -137,7 +137,7 @@ impl Reader {
             }
         }
         if self.tree.has_nodes() {
-            self.plan.outputs(self.tree.finish(), findings);
+            self.plan.outputs(self.tree.finish(None), findings);
         }
         if self.plan.is_empty() {
             self.plan.landmark(Landmark::NoChanges, findings);
@@ -176,7 +176,7 @@ impl Reader {
         let mut change = ResourceChange {
             lines: [number; 2],
             header: Some(0),
-            tree: self.tree.finish(),
+            tree: self.tree.finish(None),
             ..ResourceChange::default()
         };
         address.into_iter().for_each(|address| set_address(&mut change, address));

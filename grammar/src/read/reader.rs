@@ -90,7 +90,10 @@ impl Reader {
     /// Reads a line that [`printed_lines`](Self::printed_lines) does not take.
     pub fn other_line(&mut self, line: Line<'_>, findings: &mut Findings) {
         let text = skip_blanks(line.text);
-        let may_be_entry = line.text.starts_with("    ") && !text.starts_with('#') && self.is_undamaged();
+        let may_be_entry = line.text.starts_with("    ")
+            && !text.starts_with('#')
+            && self.is_undamaged()
+            && !self.tree.is_in_heredoc();
         if !(may_be_entry && self.undamaged_entry(line, findings)) {
             self.read_trimmed(line, text, Stage::Intact, findings);
         }
@@ -140,7 +143,10 @@ impl Reader {
                 return self.progress(address, progress, rest, stage, findings);
             }
         }
-        if let Some(opening) = whole(header::opening(text)) {
+        let is_flat = self.draft.as_ref().is_some_and(Draft::is_flat);
+        if is_flat && let Some((key, values)) = flat::attribute(text) {
+            return self.flat_attribute(line, key, values, stage, findings);
+        } else if let Some(opening) = whole(header::opening(text)) {
             self.opening(line, opening, findings);
         } else if landmark::is_legend(text) {
             self.end_draft(findings);

@@ -337,7 +337,12 @@ impl Reader {
         }
         match self.tree.heredoc_line(line) {
             HeredocLine::Taken => return true,
-            HeredocLine::Closes => return false,
+            HeredocLine::Closes => {
+                return stage == Stage::Intact
+                    && line.text.starts_with("    ")
+                    && self.is_undamaged()
+                    && self.undamaged_entry(line, findings);
+            }
             HeredocLine::Doubtful => {}
         }
         let text = skip_blanks(line.text);

@@ -26,7 +26,7 @@ impl Sentences {
 
     #[inline(never)]
     fn work_out(&mut self, line: &str) -> Option<Sentence> {
-        const LONGEST: usize = 200;
+        const LONGEST: usize = 400;
         let text = skip_blanks(line);
         let sentence = match landmark(text) {
             _ if line.len() > LONGEST => return None,

@@ -3,7 +3,7 @@
 
 use super::header::Symbol;
 use super::scan::{self, STEP, Step};
-use crate::model::tree::{Operand, Slot, Span, Tag};
+use crate::model::tree::{Operand, SHORT, Slot, Span, Tag};
 use crate::{Action, Hidden, Kind, Marker, ReplaceOrder, Sign};
 
 /// Longer lines are refused. A position is then one byte, and so inside the window without a check.
@@ -124,7 +124,7 @@ impl<'a> Window<'a> {
             b'-' => (Slot::ABSENT, at),
             _ => {
                 let end = self.position(at, scan::ends_name);
-                (Slot { tag: Tag::Plain, span: self.span(at, end) }, end)
+                (self.plain(at, end), end)
             }
         };
         let next = self.after_spaces(end);
@@ -136,6 +136,15 @@ impl<'a> Window<'a> {
             (Slot::ABSENT, at)
         };
         self.operand(at).map(|(operand, end)| (name, operand, end))
+    }
+
+    /// A line of a heredoc whose text starts in `column`, and is not blank. Returns its sign and its length.
+    #[inline(always)]
+    pub fn heredoc_line(self, column: usize) -> Option<(u8, usize)> {
+        let (indent, sign) = (self.after_spaces(0), self.byte(column - 2));
+        let is_laid_out = indent >= column - 2 && matches!(sign, b' ' | b'+' | b'-') && self.byte(column - 1) == b' ';
+        let end = self.position(column, scan::controls);
+        (is_laid_out && end > indent && self.ends_at(end)).then_some((sign, end))
     }
 
     /// `# (3 unchanged blocks hidden)`. Returns the line's length too.
@@ -200,8 +209,15 @@ impl<'a> Window<'a> {
     #[inline(always)]
     fn string(self, at: usize) -> Option<(Slot, usize)> {
         let end = self.position(at + 1, scan::ends_plain_text);
-        let (tag, end) = if self.byte(end) == b'"' { (Tag::Plain, end) } else { (Tag::Text, self.closing_quote(end)?) };
-        Some((Slot { tag, span: self.span(at + 1, end) }, end + 1))
+        if self.byte(end) == b'"' {
+            return Some((self.plain(at + 1, end), end + 1));
+        }
+        self.closing_quote(end).map(|end| (Slot { tag: Tag::Text, span: self.span(at + 1, end) }, end + 1))
+    }
+
+    #[inline(always)]
+    fn plain(self, start: usize, end: usize) -> Slot {
+        Slot { tag: if end - start <= SHORT { Tag::Plain } else { Tag::Text }, span: self.span(start, end) }
     }
 
     #[cold]

@@ -288,7 +288,9 @@ impl Held {
 pub fn is_bare(line: &str) -> bool {
     let is_terraforms = match line.as_bytes() {
         [] => return true,
-        [b' ', b' ', b'#' | b'+' | b'-' | b'~', b' ', ..] | [b'-' | b'+', b'/', b'+' | b'-', b' ', ..] => true,
+        [b' ', b' ', b'#' | b'+' | b'-' | b'~', b' ', ..]
+        | [b'-' | b'+', b'/', b'+' | b'-', b' ', ..]
+        | [b' ', b'<', b'=', b' ', ..] => true,
         [b' ', b' ', b' ', b' ', ..] => landmark(skip_blanks(line)).is_ok(),
         _ => is_sentence(line),
     };

@@ -140,10 +140,7 @@ impl Reader {
 
     #[inline(always)]
     pub(in crate::read) fn is_undamaged(&self) -> bool {
-        self.draft.as_ref().is_some_and(Draft::is_undamaged)
-            && self.unfinished.is_none()
-            && self.diagnostic.is_none()
-            && !self.tree.is_in_heredoc()
+        self.draft.as_ref().is_some_and(Draft::is_undamaged) && self.unfinished.is_none() && self.diagnostic.is_none()
     }
 
     #[inline(always)]

@@ -20,7 +20,11 @@ impl Reader {
         }
         while !findings.need_attention() {
             let rest = match &self.draft {
-                Some(draft) if !draft.is_undamaged() || self.tree.is_in_heredoc() => None,
+                Some(draft) if !draft.is_undamaged() => None,
+                Some(_) if self.tree.is_in_heredoc() => {
+                    text = self.printed_heredoc(text, number);
+                    None
+                }
                 _ if let Some(rest) = text.strip_prefix('\n') => {
                     (*number, self.after_blank) = (*number + 1, true);
                     Some(rest)
@@ -51,6 +55,14 @@ impl Reader {
             self.went_on(&run, *number, findings);
         }
         run.rest
+    }
+
+    fn printed_heredoc<'a>(&mut self, text: &'a str, number: &mut usize) -> &'a str {
+        let rest = self.tree.printed_heredoc_lines(text, number);
+        if let Some(draft) = self.draft.as_mut().filter(|_| rest.len() < text.len()) {
+            (draft.change.lines[1], self.prose_run) = (*number, 0);
+        }
+        rest
     }
 
     #[inline(always)]
