@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use crate::Tree;
@@ -27,49 +28,63 @@ pub struct Read {
     pub lane: Lane,
 }
 
-/// Takes parts, and gives them back read in the same order.
+/// A part, and where to send it once it is read.
+type Task = (Part, Sender<Read>);
+
+/// Takes parts, and gives them back read in the same order. The thread that waits for one is a member too.
 pub struct Crew {
-    /// The one that has waited longest for a part is first.
-    members: VecDeque<Sender<(Part, Sender<Read>)>>,
+    queue: Option<Sender<Task>>,
+    tasks: Arc<Mutex<Receiver<Task>>>,
     threads: Vec<JoinHandle<()>>,
     underway: VecDeque<Receiver<Read>>,
+    kept: Kept,
 }
 
 impl Crew {
-    /// `None` if the system gives no threads.
-    pub fn new(size: usize) -> Option<Self> {
+    /// It is smaller if the system gives too few threads.
+    pub fn new(size: usize) -> Self {
+        let (queue, tasks) = mpsc::channel();
+        let tasks = Arc::new(Mutex::new(tasks));
         let hire = |_| {
-            let (sender, parts) = mpsc::channel::<(Part, Sender<Read>)>();
-            let mut kept = Kept::default();
-            let work = move || parts.into_iter().for_each(|(part, answer)| _ = answer.send(read(part, &mut kept)));
-            Some((sender, thread::Builder::new().spawn(work).ok()?))
+            let (tasks, mut kept) = (Arc::clone(&tasks), Kept::default());
+            let next = move || tasks.lock().ok()?.recv().ok();
+            thread::Builder::new().spawn(move || std::iter::from_fn(next).for_each(|task| read(task, &mut kept))).ok()
         };
-        let (members, threads) = (0..size).map(hire).collect::<Option<_>>()?;
-        Some(Self { members, threads, underway: VecDeque::new() })
+        let threads = (1..size).filter_map(hire).collect();
+        Self { queue: Some(queue), tasks, threads, underway: VecDeque::new(), kept: Kept::default() }
     }
 
-    /// Whether each thread has enough waiting for it. More would only take memory.
+    /// Whether each member has enough waiting for it. More would only take memory.
     pub fn is_busy(&self) -> bool {
-        self.underway.len() >= 3 * self.members.len()
+        self.underway.len() >= 3 * (self.threads.len() + 1)
     }
 
     pub fn give(&mut self, part: Part) {
         let (answer, read) = mpsc::channel();
-        // A thread that has panicked takes nothing, and `take` reports it.
-        let _ = self.members[0].send((part, answer));
-        self.members.rotate_left(1);
+        self.queue.iter().zip([(part, answer)]).for_each(|(queue, task)| _ = queue.send(task));
         self.underway.push_back(read);
     }
 
-    /// Waits for the oldest part that is underway.
+    /// The oldest part that is underway. Until that is read, this thread reads others.
     pub fn take(&mut self) -> Option<Read> {
-        self.underway.pop_front().map(|read| read.recv().expect("a thread of the parser has panicked"))
+        let oldest = self.underway.pop_front()?;
+        loop {
+            if let Ok(read) = oldest.try_recv() {
+                return Some(read);
+            }
+            // A member that holds the lock is waiting, so nothing is left.
+            let task = self.tasks.try_lock().ok().and_then(|tasks| tasks.try_recv().ok());
+            match task {
+                Some(task) => read(task, &mut self.kept),
+                None => return Some(oldest.recv().expect("a thread of the parser has panicked")),
+            }
+        }
     }
 }
 
 impl Drop for Crew {
     fn drop(&mut self) {
-        self.members.clear();
+        self.queue = None;
         self.threads.drain(..).for_each(|thread| _ = thread.join());
     }
 }
@@ -96,7 +111,7 @@ pub fn last_plan_start(text: &str, from: usize) -> Option<usize> {
     })
 }
 
-fn read(Part { text, lines_before, prose_bytes, mut json }: Part, kept: &mut Kept) -> Read {
+fn read((Part { text, lines_before, prose_bytes, mut json }, answer): Task, kept: &mut Kept) {
     let (mut lane, mut found) = (Lane::new(prose_bytes, lines_before), Vec::new());
 
     kept.swap(lane.findings());
@@ -116,5 +131,6 @@ fn read(Part { text, lines_before, prose_bytes, mut json }: Part, kept: &mut Kep
     let findings = lane.findings();
     kept.swap(findings);
     (findings.ready, findings.written) = (found, json.unwrap_or_default());
-    Read { text, lane }
+    // No one waits for it if the parser was dropped.
+    let _ = answer.send(Read { text, lane });
 }

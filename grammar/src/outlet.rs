@@ -1,6 +1,7 @@
 //! Hands findings to the sink, except those that the input only repeats.
 
 use crate::context::ContextBuilder;
+use crate::json::BETWEEN_PLANS;
 use crate::read::{Finding, Findings, fingerprint};
 use crate::{Limit, PlanForm, Sink, limits};
 
@@ -20,11 +21,18 @@ impl<S: Sink> Outlet<S> {
     }
 
     pub fn deliver(&mut self, findings: &mut Findings) {
+        // Written plans that stand side by side are handed over in one piece, which a writer need not copy.
+        let mut run = 0..0;
         for finding in findings.ready.drain(..) {
+            let goes_on =
+                matches!(&finding, Finding::WrittenPlan { bytes, .. } if bytes.start == run.end + BETWEEN_PLANS.len());
+            if !goes_on && !run.is_empty() {
+                self.sink.plan_json(&findings.written.bytes()[std::mem::take(&mut run)]);
+            }
             match finding {
                 Finding::Plan { plan, contents } if self.is_new(contents) => self.sink.plan(plan),
                 Finding::WrittenPlan { bytes, contents } if self.is_new(contents) => {
-                    self.sink.plan_json(&findings.written.bytes()[bytes]);
+                    run = if run.is_empty() { bytes } else { run.start..bytes.end };
                 }
                 Finding::Plan { .. } | Finding::WrittenPlan { .. } => {}
                 Finding::Diagnostic { diagnostic, contents, may_repeat } => {
@@ -41,6 +49,9 @@ impl<S: Sink> Outlet<S> {
                 }
                 Finding::Unparsed(line) => findings.context.limit(Limit::UnparsedLines, line.number),
             }
+        }
+        if !run.is_empty() {
+            self.sink.plan_json(&findings.written.bytes()[run]);
         }
     }
 

@@ -93,10 +93,7 @@ impl<S: Sink> Parser<S> {
         self.backlog.push_str(&text[end..]);
         text.truncate(end);
         let lines_before = self.lines_before_backlog.filter(|_| cut.is_some() && self.lane.is_unwrapped());
-        if lines_before.is_some() && self.crew.is_none() {
-            self.crew = Crew::new(self.threads);
-        }
-        let (Some(lines_before), Some(crew)) = (lines_before, &mut self.crew) else {
+        let Some(lines_before) = lines_before else {
             self.read(&text);
             self.lines_before_backlog = cut.map(|_| self.lane.lines_read());
             self.spare = (text, json);
@@ -104,6 +101,7 @@ impl<S: Sink> Parser<S> {
         };
         self.lines_before_backlog = Some(lines_before + count_lines(&text));
         let json = (self.outlet.plan_form() == PlanForm::Json).then_some(json);
+        let crew = self.crew.get_or_insert_with(|| Crew::new(self.threads));
         crew.give(Part { text, lines_before, prose_bytes: self.lane.findings().context.prose_room(), json });
         if crew.is_busy() {
             self.take_part();
@@ -179,7 +177,8 @@ pub trait Sink {
         PlanForm::Value
     }
 
-    /// Called in place of [`plan`](Self::plan) for a plan in the form [`PlanForm::Json`].
+    /// Called in place of [`plan`](Self::plan) for plans in the form [`PlanForm::Json`]. Between two of them stand
+    /// a comma and a line feed.
     fn plan_json(&mut self, _json: &[u8]) {}
 
     /// An error or warning has ended.

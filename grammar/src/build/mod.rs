@@ -10,6 +10,8 @@ pub use heredoc::HeredocLine;
 pub use json::JsonChange;
 pub use printed::Run;
 
+use std::hint::select_unpredictable;
+
 use crate::model::tree::{LineData, MARKED, NO_PARENT, NodeData, SHORT, Slot, Span, Tag};
 use crate::syntax::entry::{Name, Term};
 use crate::syntax::scan;
@@ -269,10 +271,7 @@ impl TreeBuilder {
 /// The two sides of a value that is printed once.
 #[inline(always)]
 fn sides(sign: Sign, value: Slot) -> [Slot; 2] {
-    match sign {
-        Sign::Add => [Slot::ABSENT, value],
-        Sign::Remove => [value, Slot::ABSENT],
-        _ if value.tag == Tag::Unknown => [Slot::ABSENT, value],
-        _ => [value, value],
-    }
+    let is_removed = sign == Sign::Remove;
+    let is_new = (sign == Sign::Add) | (!is_removed & (value.tag == Tag::Unknown));
+    [is_new, is_removed].map(|is_absent| select_unpredictable(is_absent, Slot::ABSENT, value))
 }

@@ -41,12 +41,16 @@ pub fn write_value(out: &mut impl Write, value: &impl Serialize) -> io::Result<(
     text::serialize(out, value)
 }
 
-/// Appends what [`write_plan`] writes, and returns where it is.
+pub(crate) const BETWEEN_PLANS: &str = ",\n";
+
+/// Appends what [`write_plan`] writes and a separator, and returns where the plan is.
 pub(crate) fn append_plan(json: &mut Json, plan: &Plan) -> Range<usize> {
     let start = json.len();
     // Nothing is written out, so nothing can fail.
     let _ = whole_plan(json, plan, &mut |_| Ok(()));
-    start..json.len()
+    let end = json.len();
+    json.raw(BETWEEN_PLANS);
+    start..end
 }
 
 /// Called before each resource.

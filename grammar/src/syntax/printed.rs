@@ -1,6 +1,8 @@
 //! The commonest lines of a resource, spelled exactly as Terraform prints them. Nine lines in ten of a plan are read
 //! here. [`entry`](super::entry) is the grammar: it takes all these lines to mean the same, and reads what this refuses.
 
+use std::hint::select_unpredictable;
+
 use super::header::Symbol;
 use super::scan::{self, STEP, Step};
 use crate::model::tree::{Operand, SHORT, Slot, Span, Tag};
@@ -99,7 +101,8 @@ impl<'a> Window<'a> {
             signs
         };
         let indent = self.after_spaces(0);
-        let sign = if self.byte(indent + 1) == b' ' { SIGNS[usize::from(self.byte(indent))] } else { Sign::Unchanged };
+        // Signs come in no order that a processor could guess, so they are read without a branch.
+        let sign = SIGNS[usize::from(select_unpredictable(self.byte(indent + 1) == b' ', self.byte(indent), 0))];
         let column = indent + 2 * usize::from(sign != Sign::Unchanged);
         (column >= 4).then_some(Head { sign, column })
     }
