@@ -13,7 +13,7 @@ use crate::syntax::landmark::{Landmark, landmark};
 
 const MOST_SPARE_TREES: usize = 64;
 
-/// Whole lines, with what a lane must know of the text before them.
+/// Whole lines from the start of one plan to the start of another, with what a lane must know of the text before them.
 pub struct Part {
     pub text: String,
     pub lines_before: usize,
@@ -115,19 +115,21 @@ fn read((Part { text, lines_before, prose_bytes, mut json }, answer): Task, kept
     let (mut lane, mut found) = (Lane::new(prose_bytes, lines_before), Vec::new());
 
     kept.swap(lane.findings());
-    lane.read_lines(&text, &mut |findings: &mut Findings| {
+    let mut deliver = |findings: &mut Findings| {
         found.extend(findings.ready.drain(..).map(|finding| match finding {
             // While the plan is still in this core's cache.
             Finding::Plan { plan, contents } if let Some(written) = &mut json => {
                 let bytes = append_plan(written, &plan);
                 let spare = &mut findings.spare_trees;
-                let trees = plan.resource_changes.into_iter().map(|change| change.tree);
+                let trees = plan.resource_changes.into_iter().chain(plan.resource_drift).map(|change| change.tree);
                 spare.extend(trees.take(MOST_SPARE_TREES - spare.len()));
                 Finding::WrittenPlan { bytes, contents }
             }
             other => other,
         }));
-    });
+    };
+    lane.read_lines(&text, &mut deliver);
+    lane.end_before_plan(&mut deliver);
     let findings = lane.findings();
     kept.swap(findings);
     (findings.ready, findings.written) = (found, json.unwrap_or_default());

@@ -34,10 +34,22 @@ impl Lane {
         self.unwrapper.is_as_new()
     }
 
+    /// Ends what is open, if the plan that starts on the next line would.
+    pub fn end_before_plan(&mut self, deliver: Deliver<'_>) {
+        if self.is_between_plans() {
+            self.units.finish();
+            deliver(&mut self.units.findings);
+        }
+    }
+
+    fn is_between_plans(&self) -> bool {
+        self.unwrapper.is_as_new() && self.units.is_between_plans()
+    }
+
     /// Goes on with the text that follows, which starts at a plan and was read by a new lane. That lane takes over if
     /// this one has nothing open. Otherwise its work is dropped and the text is read again.
     pub fn go_on_with(&mut self, text: &str, later: Self, deliver: Deliver<'_>) {
-        if !self.unwrapper.is_as_new() || !self.units.is_between_plans() {
+        if !self.is_between_plans() {
             return self.read_lines(text, deliver);
         }
         let earlier = std::mem::replace(self, later).finish(deliver);

@@ -21,6 +21,8 @@ use crate::{Hidden, Kind, Line, Marker, Sign, Tree};
 /// A larger buffer is not kept for the next resource.
 const LARGEST_KEPT_BUFFER: usize = 32 << 10;
 
+const USUAL_LINES: usize = 64;
+
 /// A tree in the making. Its buffers are used again for the next resource.
 #[derive(Default)]
 pub struct TreeBuilder {
@@ -134,6 +136,10 @@ impl TreeBuilder {
             spare => std::mem::replace(&mut self.tree, spare.unwrap_or_default()),
         };
         self.clear();
+        // Growing from little takes many steps.
+        self.tree.text.reserve(USUAL_LINES * 64);
+        self.tree.lines.reserve(USUAL_LINES);
+        self.tree.nodes.reserve(USUAL_LINES);
         tree
     }
 

@@ -3,6 +3,7 @@
 use std::str::Utf8Error;
 
 use super::TreeBuilder;
+use crate::context::era::{self, Era};
 use crate::model::tree::{LineData, Tag};
 use crate::syntax::printed::Window;
 use crate::{Kind, Line, limits};
@@ -12,21 +13,22 @@ const LONGEST_RUN: usize = 64 << 10;
 pub struct Run<'a> {
     /// The text after it.
     pub rest: &'a str,
-    pub has_hidden_count: bool,
+    /// The releases that print what it holds.
+    pub era: Era,
 }
 
 impl TreeBuilder {
     /// Takes lines from the start of `text` for as long as none needs judgement, and counts them in `number`.
     #[inline(never)]
     pub fn printed_lines<'a>(&mut self, text: &'a str, number: &mut usize) -> Run<'a> {
-        let mut run = Run { rest: text, has_hidden_count: false };
+        let mut run = Run { rest: text, era: era::ANY };
         if !self.is_sound() || u32::try_from(*number + LONGEST_RUN).is_err() {
             return run;
         }
         let (bytes, start) = (&text.as_bytes()[..text.len().min(LONGEST_RUN)], self.tree.text.len());
         let (mut at, mut latest) = (0, *number as u32);
         while let Some(window) = bytes.get(at..).and_then(|rest| Window::new(rest, (start + at) as u32))
-            && let Some(length) = self.printed_line(window, latest + 1, &mut run.has_hidden_count)
+            && let Some(length) = self.printed_line(window, latest + 1, &mut run.era)
         {
             (at, latest) = (at + length + 1, latest + 1);
         }
@@ -69,7 +71,7 @@ impl TreeBuilder {
 
     /// Returns the line's length, or `None` with nothing changed.
     #[inline(always)]
-    fn printed_line(&mut self, window: Window<'_>, number: u32, has_hidden_count: &mut bool) -> Option<usize> {
+    fn printed_line(&mut self, window: Window<'_>, number: u32, era: &mut Era) -> Option<usize> {
         let head = window.head()?;
         let (index, tail) = if let Some((name, value, end)) = window.member(head.column) {
             let is_in_place = match (self.inside(), name.tag == Tag::Absent) {
@@ -81,12 +83,16 @@ impl TreeBuilder {
             if !is_in_place || (value.opens && self.open.len() >= limits::NESTING) {
                 return None;
             }
+            let is_unknown_block = value.kind == Kind::Block && !value.opens;
             if window.ends_at(end) {
+                if is_unknown_block {
+                    *era = era.and(era::UNKNOWN_BLOCKS);
+                }
                 self.tree.lines.push(LineData { number, text: window.span(0, end) });
                 self.start(name, head.sign, value, head.column);
                 return Some(end);
             }
-            let tail = window.tail(end).filter(|_| self.open.len() + 1 < limits::NESTING)?;
+            let tail = window.tail(end).filter(|_| self.open.len() + 1 < limits::NESTING && !is_unknown_block)?;
             self.tree.lines.push(LineData { number, text: window.span(0, tail.length) });
             (self.start(name, head.sign, value, head.column), tail)
         } else if let Some(bracket) = window.closer(head.column) {
@@ -100,7 +106,7 @@ impl TreeBuilder {
             let (hidden, length) = window.hidden(head)?;
             self.tree.lines.push(LineData { number, text: window.span(0, length) });
             self.hidden(hidden);
-            *has_hidden_count = true;
+            *era = era.and(era::HIDDEN_COUNTS);
             return Some(length);
         };
         self.conclude(index, tail.second, tail.marker, head.column);

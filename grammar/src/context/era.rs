@@ -21,6 +21,7 @@ pub const FLAT_DIFF: Era = until([0, 12, 0]);
 pub const NESTED_DIFF: Era = since([0, 12, 0]);
 pub const OUTPUT_CHANGES: Era = since([0, 13, 0]);
 pub const HIDDEN_COUNTS: Era = since([0, 14, 0]);
+pub const UNKNOWN_BLOCKS: Era = since([1, 9, 0]);
 pub const BOXES: Era = since([0, 15, 0]);
 
 const PHRASES: [(&str, Era); 18] = [
@@ -69,7 +70,7 @@ pub fn of_sentence(text: &str) -> Era {
 
 impl Era {
     #[inline]
-    fn and(self, other: Self) -> Self {
+    pub fn and(self, other: Self) -> Self {
         Self(self.0.max(other.0), self.1.min(other.1))
     }
 
@@ -121,7 +122,7 @@ impl ContextBuilder {
             Term::Open(Kind::Heredoc) if entry.signed => since([0, 14, 0]),
             Term::Sensitive("sensitive") => between([0, 14, 0], [1, 3, 5]),
             Term::Sensitive("write-only") => since([1, 11, 0]),
-            Term::UnknownBlock => since([1, 9, 0]),
+            Term::UnknownBlock => UNKNOWN_BLOCKS,
             _ => return,
         });
     }

@@ -194,7 +194,7 @@ struct Values<'a>(&'a Tree);
 impl Hash for Values<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         // Hashing many short strings one by one is slow, so they are gathered first, by copies of one size.
-        const FULL: usize = 1024;
+        const FULL: usize = 512;
         const MOST: usize = SHORT.next_power_of_two();
         let Self(tree) = self;
         let (mut gathered, mut length) = ([0; FULL + 2 * MOST + 4], 0);

@@ -3,7 +3,6 @@
 
 use std::hint::select_unpredictable;
 
-use super::header::Symbol;
 use super::scan::{self, STEP, Step};
 use crate::model::tree::{Operand, SHORT, Slot, Span, Tag};
 use crate::{Action, Hidden, Kind, Marker, ReplaceOrder, Sign};
@@ -18,13 +17,13 @@ pub struct Window<'a> {
     start: u32,
 }
 
-/// A managed resource's header and the `resource` line under it.
-pub struct Heading<'a> {
-    pub lines: [&'a str; 2],
+/// `  # module.a["b"].aws_x.y[0] will be created`
+pub struct Header<'a> {
+    pub line: &'a str,
     pub address: &'a str,
     pub resource_type: &'a str,
     pub name: &'a str,
-    pub symbol: Symbol,
+    pub action: Action,
 }
 
 /// A line up to its value.
@@ -44,31 +43,36 @@ pub struct Tail {
     pub length: usize,
 }
 
-/// `  # module.a["b"].aws_x.y[0] will be created` and `  + resource "aws_x" "y" {`. Returns the text after them.
+/// The header of a managed resource. Returns the text after it.
 #[inline(always)]
-pub fn heading(text: &str) -> Option<(&str, Heading<'_>)> {
+pub fn header(text: &str) -> Option<(&str, Header<'_>)> {
     const START: &[u8; 4] = b"  # ";
-    let header = Window::new(text.as_bytes(), 0)?;
-    let [at, type_end, name_end, end] = header.address(header.after(0, START)?)?;
-    let replace = |order| (Action::Replace, Some(order));
-    let verb = |words: Option<usize>, symbol| words.map(|end| (end - 4, symbol));
-    let (second, symbol) = verb(header.after(end, b" will be created\n  + "), (Action::Create, None))
-        .or_else(|| verb(header.after(end, b" will be destroyed\n  - "), (Action::Delete, None)))
-        .or_else(|| verb(header.after(end, b" will be updated in-place\n  ~ "), (Action::Update, None)))
-        .or_else(|| verb(header.after(end, b" must be replaced\n-/+ "), replace(ReplaceOrder::DeleteFirst)))
-        .or_else(|| verb(header.after(end, b" must be replaced\n+/- "), replace(ReplaceOrder::CreateFirst)))
-        .filter(|_| end <= LONGEST)?;
-
-    let opening = Window::new(text.as_bytes().get(second..)?, 0)?;
-    let label = |at| opening.position(at, scan::ends_name);
-    let labels_end = label(opening.after(label(opening.after(4, b"resource \"")?), b"\" \"")?);
-    let length = opening.after(labels_end, b"\" {\n").filter(|&length| length <= LONGEST)?;
+    let line = Window::new(text.as_bytes(), 0)?;
+    let [at, type_end, name_end, end] = line.address(line.after(0, START)?)?;
+    let (length, action) = (line.after(end, b" will be created").zip(Some(Action::Create)))
+        .or_else(|| line.after(end, b" will be destroyed").zip(Some(Action::Delete)))
+        .or_else(|| line.after(end, b" will be updated in-place").zip(Some(Action::Update)))
+        .or_else(|| line.after(end, b" must be replaced").zip(Some(Action::Replace)))?;
     // A type with no underscore may be a word such as `data`, or may have lost its underscores to Markdown.
-    let is_type =
-        at + scan::position_in_step(header.step(at), |step| scan::one_of(step, b"_")) < type_end.min(at + STEP);
-    let (resource_type, name) = (&text[at..type_end], &text[type_end + 1..name_end]);
-    let (lines, rest) = ([&text[..second - 1], &text[second..second + length - 1]], &text[second + length..]);
-    is_type.then_some((rest, Heading { lines, address: &text[START.len()..end], resource_type, name, symbol }))
+    let underscore = scan::position_in_step(line.step(at), |step| scan::one_of(step, b"_"));
+    (line.ends_at(length) && underscore < STEP.min(type_end - at)).then_some(())?;
+    let (address, resource_type, name) = (&text[START.len()..end], &text[at..type_end], &text[type_end + 1..name_end]);
+    Some((&text[length + 1..], Header { line: &text[..length], address, resource_type, name, action }))
+}
+
+/// `-/+ resource "aws_x" "y" {`. Returns the line's length, and the order that its sign gives.
+#[inline(always)]
+pub fn opening(text: &str) -> Option<(usize, Option<ReplaceOrder>)> {
+    let line = Window::new(text.as_bytes(), 0)?;
+    let order = match line.step(0)[..3] {
+        [b' ', b' ', b'+' | b'-' | b'~'] => None,
+        [b'-', b'/', b'+'] => Some(ReplaceOrder::DeleteFirst),
+        [b'+', b'/', b'-'] => Some(ReplaceOrder::CreateFirst),
+        _ => return None,
+    };
+    let label = |at| line.position(at, |step| scan::ends_plain_text(step) | scan::one_of(step, b"["));
+    let labels_end = label(line.after(label(line.after(3, b" resource \"")?), b"\" \"")?);
+    line.after(labels_end, b"\" {").filter(|&end| line.ends_at(end)).map(|length| (length, order))
 }
 
 /// `aws_x.y: Refreshing state... [id=a]`. Returns the text after it.
@@ -135,6 +139,9 @@ impl<'a> Window<'a> {
             (name, next + 2)
         } else if end > at && self.after(end, b" {").is_some() && self.byte(at) != b'"' {
             return Some((name, Operand::opening(Kind::Block), end + 2));
+        } else if let Some(end) = self.after(end, b" (known after apply)").filter(|_| end > at && self.byte(at) != b'"')
+        {
+            return Some((name, Operand { kind: Kind::Block, ..Operand::leaf(Slot::of(Tag::Unknown)) }, end));
         } else {
             (Slot::ABSENT, at)
         };
@@ -194,7 +201,8 @@ impl<'a> Window<'a> {
         };
         match self.byte(at) {
             b'"' => self.string(at).map(|(slot, end)| (Operand::leaf(slot), end)),
-            b'(' => word(Tag::Unknown, self.after(at, b"(known after apply)")),
+            b'(' => word(Tag::Unknown, self.after(at, b"(known after apply)"))
+                .or_else(|| word(Tag::Sensitive, self.after(at, b"(sensitive value)"))),
             b'{' => collection(Kind::Map, b'}'),
             b'[' => collection(Kind::List, b']'),
             b'n' => word(Tag::Null, self.after(at, b"null")),
@@ -263,8 +271,14 @@ impl<'a> Window<'a> {
     }
 
     #[inline(always)]
-    fn after_spaces(self, at: usize) -> usize {
-        self.position(at, |step| !scan::one_of(step, b" "))
+    fn after_spaces(self, mut at: usize) -> usize {
+        loop {
+            let spaces = scan::spaces_in_half(self.step(at));
+            at += spaces;
+            if spaces < STEP / 2 || at > LONGEST {
+                return at;
+            }
+        }
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Searches 32 bytes at a time, in line. Most runs in a plan are so short that calling `memchr` costs more than they do.
 
-use wide::i8x32;
+use wide::{i8x32, u8x16};
 
 /// How many bytes are looked at in one step.
 pub const STEP: usize = 32;
@@ -49,6 +49,13 @@ pub fn ends_name(step: Step) -> Step {
 #[inline(always)]
 pub fn position_in_step(bytes: &[u8; STEP], test: impl Fn(Step) -> Step) -> usize {
     test(Step::from_array(bytes.map(u8::cast_signed))).to_bitmask().trailing_zeros() as usize
+}
+
+/// How many spaces start the first half of `bytes`. That is enough for most indentation, and half the work.
+#[inline(always)]
+pub fn spaces_in_half(bytes: &[u8; STEP]) -> usize {
+    let half = u8x16::from_array(std::array::from_fn(|at| bytes[at]));
+    half.simd_eq(u8x16::splat(b' ')).to_bitmask().trailing_ones() as usize
 }
 
 /// Whether `text` holds one of `members`.

@@ -136,7 +136,7 @@ impl Reader {
         {
             return self.tree.clear();
         }
-        change.tree = self.tree.finish(findings.spare_trees.pop());
+        change.tree = self.tree.finish(findings.spare_trees.pop_if(|_| form != Form::Outputs));
         change.complete |= form == Form::Flat && change.header.is_some() && !change.elided;
         if is_bullet {
             self.bullets.truncate(limits::FACTS);

@@ -6,10 +6,9 @@ use crate::context::era;
 use crate::read::findings::Findings;
 use crate::read::reader::Reader;
 use crate::read::sentences::Sentence;
-use crate::syntax::printed::{heading, refresh};
-use crate::syntax::scan;
 use crate::syntax::text::skip_blanks;
-use crate::{Line, Mode, ResourceChange};
+use crate::syntax::{printed, scan};
+use crate::{Action, Line, Mode, ResourceChange};
 
 impl Reader {
     /// Takes lines from the start of `text`, until one needs the grammar or `findings` need attention. Returns the
@@ -29,6 +28,7 @@ impl Reader {
                     (*number, self.after_blank) = (*number + 1, true);
                     Some(rest)
                 }
+
                 Some(_) if text.starts_with("  ") => {
                     text = self.printed_body(text, number, findings);
                     self.printed_end(text, number, findings).or(text.starts_with('\n').then_some(text))
@@ -70,9 +70,7 @@ impl Reader {
         if let Some(draft) = &mut self.draft {
             (draft.change.lines[1], self.after_blank) = (number, false);
         }
-        if run.has_hidden_count {
-            findings.context.date(era::HIDDEN_COUNTS);
-        }
+        findings.context.date(run.era);
     }
 
     #[inline(always)]
@@ -88,7 +86,7 @@ impl Reader {
     #[inline(always)]
     fn printed_sentence<'a>(&mut self, text: &'a str, number: &mut usize, findings: &mut Findings) -> Option<&'a str> {
         let rest = if let Some(rest) =
-            text.starts_with(|first: char| first.is_ascii_lowercase()).then(|| refresh(text)).flatten()
+            text.starts_with(|first: char| first.is_ascii_lowercase()).then(|| printed::refresh(text)).flatten()
         {
             findings.context.date(era::NESTED_DIFF);
             self.take_progress(findings);
@@ -111,25 +109,30 @@ impl Reader {
 
     #[inline(always)]
     fn printed_heading<'a>(&mut self, text: &'a str, number: &mut usize) -> Option<&'a str> {
-        let (rest, heading) = heading(text)?;
-        let lines = [*number + 1, *number + 2];
-        lines.into_iter().zip(heading.lines).for_each(|(number, text)| self.tree.line(Line { number, text }));
+        let (mut rest, header) = printed::header(text)?;
+        *number += 1;
+        self.tree.line(Line { number: *number, text: header.line });
         let change = ResourceChange {
-            address: Some(heading.address.to_owned()),
+            address: Some(header.address.to_owned()),
             mode: Some(Mode::Managed),
-            resource_type: Some(heading.resource_type.to_owned()),
-            name: Some(heading.name.to_owned()),
-            action: Some(heading.symbol.0),
-            replace_order: heading.symbol.1,
-            lines,
+            resource_type: Some(header.resource_type.to_owned()),
+            name: Some(header.name.to_owned()),
+            action: Some(header.action),
+            lines: [*number; 2],
             header: Some(0),
-            opening: Some(1),
             ..ResourceChange::default()
         };
-        self.draft =
-            Some(Draft { change, form: Form::Nested, role: Role::Planned, proof: Proof::Certain, gap: Gap::None });
+        let draft = Draft { change, form: Form::Nested, role: Role::Planned, proof: Proof::Certain, gap: Gap::None };
+        let Draft { change, .. } = self.draft.insert(draft);
         self.previous.text.clear();
-        (*number, self.prose_run, self.after_progress, self.after_blank) = (lines[1], 0, false, false);
+        (self.prose_run, self.after_progress, self.after_blank) = (0, false, false);
+        if let Some((length, order)) = printed::opening(rest) {
+            *number += 1;
+            self.tree.line(Line { number: *number, text: &rest[..length] });
+            (change.opening, change.lines[1]) = (Some(1), *number);
+            change.replace_order = order.filter(|_| header.action == Action::Replace);
+            rest = &rest[length + 1..];
+        }
         Some(rest)
     }
 }
