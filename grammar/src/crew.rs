@@ -113,20 +113,13 @@ pub fn last_plan_start(text: &str, from: usize) -> Option<usize> {
 
 fn read((Part { text, lines_before, prose_bytes, mut json }, answer): Task, kept: &mut Kept) {
     let (mut lane, mut found) = (Lane::new(prose_bytes, lines_before), Vec::new());
-
     kept.swap(lane.findings());
     let mut deliver = |findings: &mut Findings| {
-        found.extend(findings.ready.drain(..).map(|finding| match finding {
-            // While the plan is still in this core's cache.
-            Finding::Plan { plan, contents } if let Some(written) = &mut json => {
-                let bytes = append_plan(written, &plan);
-                let spare = &mut findings.spare_trees;
-                let trees = plan.resource_changes.into_iter().chain(plan.resource_drift).map(|change| change.tree);
-                spare.extend(trees.take(MOST_SPARE_TREES - spare.len()));
-                Finding::WrittenPlan { bytes, contents }
-            }
-            other => other,
-        }));
+        if let Some(json) = &mut json {
+            // While they are still in this core's cache.
+            write_plans(&mut findings.ready, json, &mut findings.spare_trees);
+        }
+        found.append(&mut findings.ready);
     };
     lane.read_lines(&text, &mut deliver);
     lane.end_before_plan(&mut deliver);
@@ -135,4 +128,14 @@ fn read((Part { text, lines_before, prose_bytes, mut json }, answer): Task, kept
     (findings.ready, findings.written) = (found, json.unwrap_or_default());
     // No one waits for it if the parser was dropped.
     let _ = answer.send(Read { text, lane });
+}
+
+fn write_plans(findings: &mut [Finding], json: &mut Json, spare: &mut Vec<Tree>) {
+    for finding in findings {
+        let Finding::Plan { plan, contents } = finding else { continue };
+        let written = Finding::WrittenPlan { bytes: append_plan(json, plan), contents: *contents };
+        let changes = plan.resource_changes.iter_mut().chain(&mut plan.resource_drift);
+        spare.extend(changes.map(|change| std::mem::take(&mut change.tree)).take(MOST_SPARE_TREES - spare.len()));
+        *finding = written;
+    }
 }

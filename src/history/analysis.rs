@@ -1,7 +1,5 @@
 //! From a transcript's records to the rows that questions are asked of.
 
-use std::collections::HashMap;
-
 use tftriage_grammar::{Action, Context, Diagnostic, Plan, ResourceChange, Severity, Sink, SourceLine, Value};
 use tftriage_kb::Kb;
 
@@ -132,7 +130,7 @@ impl Rows {
     }
 
     fn link_changes(&mut self, findings: &[Finding]) {
-        let mut covered = HashMap::new();
+        let mut covered = foldhash::HashMap::default();
         for (position, finding) in findings.iter().enumerate() {
             let others = finding.affected.iter().map(|other| (&other.unit, other.address.as_str()));
             for place in finding.address.as_deref().map(|own| (&finding.unit, own)).into_iter().chain(others) {
@@ -154,10 +152,8 @@ impl ChangeRow {
             Some(Action::Update) | None => triage::changed_causes(change),
             _ => Vec::new(),
         };
-        let mut hasher = blake3::Hasher::new();
-        let mut add = |text: &str| {
-            hasher.update(text.as_bytes()).update(b"\0");
-        };
+        let mut hashed = String::with_capacity(256);
+        let mut add = |text: &str| hashed.extend([text, "\0"]);
         add(change.address.as_deref().unwrap_or_default());
         add(action.map_or("", Action::as_str));
         for cause in &causes {
@@ -170,8 +166,7 @@ impl ChangeRow {
                 }
             }
         }
-        let mut fingerprint = [0; 8];
-        hasher.finalize_xof().fill(&mut fingerprint);
+        let fingerprint = blake3::hash(hashed.as_bytes()).as_bytes().first_chunk().copied().unwrap_or_default();
         Self {
             plan,
             line: change.lines[0],

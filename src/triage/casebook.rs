@@ -1,7 +1,6 @@
 //! Sorts each plan's changes into cases as it arrives, and keeps one resource of each kind.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use tftriage_grammar::{Action, ActionReason, Plan, ReplaceOrder, ResourceChange};
 use tftriage_kb::{Kb, On, Result, Stake, path::overlaps};
 

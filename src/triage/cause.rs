@@ -1,7 +1,6 @@
 //! Reads a resource's value tree as a list of causes: which attribute changes, and in which direction.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use tftriage_facts::Direction;
 use tftriage_grammar::{Kind, Marker, Node, ResourceChange, Sign, Value};
 
@@ -221,7 +220,7 @@ fn collect_changed<'a>(node: Node<'a>, found: &mut Vec<Node<'a>>) {
 
 fn group(nodes: Vec<Node<'_>>) -> Vec<Cause<'_>> {
     let mut causes: Vec<Cause<'_>> = Vec::new();
-    let mut positions: HashMap<String, usize> = HashMap::new();
+    let mut positions: HashMap<String, usize> = HashMap::default();
     for node in nodes {
         let path = path_of(node);
         match positions.get(&path) {

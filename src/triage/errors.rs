@@ -1,7 +1,6 @@
 //! Groups diagnostics as they arrive, ties those that a replacement causes to it, and explains the rest.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use tftriage_grammar::{Diagnostic, Operation, ReplaceOrder, Versions};
 use tftriage_kb::{Kb, On, Result, Severity, Verdict};
 

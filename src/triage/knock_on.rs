@@ -1,7 +1,6 @@
 //! Infers which replacements follow from which. Text has no dependency graph, so the values must tell.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use tftriage_grammar::{Action, Line, ResourceChange, Sign, Value};
 
 use super::{
@@ -69,7 +68,7 @@ struct Owner<'a> {
 
 /// The replaced resources by the old values that identify them.
 fn owners<'a>(changes: &'a [ResourceChange], forced: &[Vec<Cause<'_>>]) -> HashMap<&'a str, Owner<'a>> {
-    let mut owners: HashMap<&str, Owner<'_>> = HashMap::new();
+    let mut owners: HashMap<&str, Owner<'_>> = HashMap::default();
     for (position, change) in changes.iter().enumerate().filter(|(_, change)| is_replaced(change)) {
         let waits_for: Vec<_> = forced[position]
             .iter()
@@ -105,7 +104,7 @@ fn owners<'a>(changes: &'a [ResourceChange], forced: &[Vec<Cause<'_>>]) -> HashM
         }
     }
     // A computed value that only repeats another object's, such as a network's id, is shared by many and owned by none.
-    let mut holders: HashMap<&str, usize> = HashMap::new();
+    let mut holders: HashMap<&str, usize> = HashMap::default();
     for change in changes.iter().filter(|change| is_replaced(change)) {
         let computed = change.tree.nodes().filter(|node| node.after() == Value::Unknown && node.marker().is_none());
         let mut values: Vec<_> =

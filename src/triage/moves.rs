@@ -1,7 +1,8 @@
 //! Recognises objects that only change their address: a delete and a create that match, or a shifted count index.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use tftriage_grammar::{Action, Kind, Node, ResourceChange, Sign, Value};
 
 use super::{Evidence, address, cause};
@@ -50,7 +51,7 @@ pub fn pairs(changes: &[ResourceChange], free: impl Fn(usize) -> bool) -> Vec<Mo
         let name = change.name.as_deref().map(|name| ("", name));
         values.chain(name).map(|(attribute, value)| (change.resource_type.as_deref(), attribute, value))
     };
-    let mut by_key: HashMap<_, Vec<usize>> = HashMap::new();
+    let mut by_key: HashMap<_, Vec<usize>> = HashMap::default();
     for &delete in deletes.iter().rev() {
         keys(delete, |node| node.before()).for_each(|key| by_key.entry(key).or_default().push(delete));
     }
@@ -124,7 +125,7 @@ pub fn shifts(changes: &[ResourceChange]) -> Vec<(Vec<usize>, Shift)> {
 fn shift(changes: &[ResourceChange], mut members: Vec<usize>) -> Option<(Vec<usize>, Shift)> {
     let strings = |position: usize| changes[position].tree.roots().filter(|node| node.sign() != Sign::Unchanged);
     let holders = |side: for<'a> fn(Node<'a>) -> Value<'a>| {
-        let mut holders: HashMap<(&str, &str), usize> = HashMap::new();
+        let mut holders: HashMap<(&str, &str), usize> = HashMap::default();
         for node in members.iter().flat_map(|member| strings(*member)) {
             if let (Some(name), Value::String(value)) = (node.name(), side(node)) {
                 *holders.entry((name, value)).or_default() += 1;

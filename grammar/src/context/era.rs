@@ -3,6 +3,7 @@
 use super::ContextBuilder;
 use crate::syntax::entry::{Entry, Term};
 use crate::syntax::header::Verb;
+use crate::syntax::phrase;
 use crate::syntax::text::{Phrases, split_while};
 use crate::{Action, ActionReason, CoreRange, Kind};
 
@@ -100,6 +101,11 @@ impl ContextBuilder {
     pub fn dated_sentence(&mut self, text: &str, era: Era) {
         self.versions.found.opentofu |= text.starts_with("OpenTofu ");
         self.date(era);
+    }
+
+    /// Dates a comment under a header, from its first words.
+    pub fn date_note(&mut self, words: &str) {
+        phrase(words, &PHRASES).into_iter().for_each(|(_, era)| self.date(era));
     }
 
     pub fn date_header(&mut self, verb: Verb, text: &str) {

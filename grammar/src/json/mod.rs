@@ -101,15 +101,8 @@ fn resource(json: &mut Json, change: &ResourceChange) {
         mode => json.raw(",\"mode\":").optional(mode.map(Mode::as_str)),
     };
     json.raw(",\"type\":").optional(change.resource_type.as_deref()).raw(",\"name\":").optional(change.name.as_deref());
-    let extras = [
-        (",\"deposed\":", change.deposed.as_deref()),
-        (",\"previous_address\":", change.previous_address.as_deref()),
-        (",\"action_reason\":", change.action_reason.map(crate::ActionReason::as_str)),
-    ];
-    for (key, value) in extras {
-        if let Some(value) = value {
-            json.raw(key).string(value);
-        }
+    if change.deposed.is_some() || change.previous_address.is_some() || change.action_reason.is_some() {
+        rarer_members(json, change);
     }
     match change.action {
         Some(action) => json.raw(",\"action\":").word(action.as_str()),
@@ -133,6 +126,19 @@ fn resource(json: &mut Json, change: &ResourceChange) {
         [change.action != Some(Action::Create), !matches!(change.action, Some(Action::Delete | Action::Forget))];
     values::resource(json, &change.tree, exists);
     json.raw("}}");
+}
+
+fn rarer_members(json: &mut Json, change: &ResourceChange) {
+    let members = [
+        (",\"deposed\":", change.deposed.as_deref()),
+        (",\"previous_address\":", change.previous_address.as_deref()),
+        (",\"action_reason\":", change.action_reason.map(crate::ActionReason::as_str)),
+    ];
+    for (key, value) in members {
+        if let Some(value) = value {
+            json.raw(key).string(value);
+        }
+    }
 }
 
 fn replace_paths(json: &mut Json, tree: &Tree) {

@@ -11,6 +11,7 @@ mod plan;
 mod reader;
 mod recovery;
 mod sentences;
+mod values;
 
 pub use findings::{Finding, Findings, fingerprint};
 pub use recovery::holds_plan_text;

@@ -1,10 +1,10 @@
 //! Where one plan ends and the next begins.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::findings::{Finding, Findings, fingerprint};
-use crate::model::tree::{NodeData, SHORT, Span};
+use super::values::Values;
+
 use crate::syntax::landmark::{Chatter, Landmark};
 use crate::{Action, Limit, OutputChange, Plan, ReplaceOrder, ResourceChange, Summary, Tree, limits};
 
@@ -186,51 +186,6 @@ impl OpenPlan {
         self.bytes += bytes;
         findings.held_bytes += bytes;
     }
-}
-
-/// Hashes what a tree says, and not how its lines were laid out.
-struct Values<'a>(&'a Tree);
-
-impl Hash for Values<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        // Hashing many short strings one by one is slow, so they are gathered first, by copies of one size.
-        const FULL: usize = 512;
-        const MOST: usize = SHORT.next_power_of_two();
-        let Self(tree) = self;
-        let (mut gathered, mut length) = ([0; FULL + 2 * MOST + 4], 0);
-        for NodeData { name, before, after, sign, marker, .. } in &tree.nodes {
-            let value = if before.span.end == 0 { after.span } else { before.span };
-            let (name_length, value_length) = (name.span.len(), value.len());
-            let kinds =
-                (before.tag as u32) << 9 | (after.tag as u32) << 2 | *sign as u32 | u32::from(marker.is_some()) << 16;
-            let is_one_value = after.span.end == 0 || after.span == value;
-            if name_length.max(value_length) <= SHORT
-                && let (Some(short_name), Some(short_value)) = (tree.short(name.span), tree.short(value))
-            {
-                let room = &mut gathered[length % FULL..][..2 * MOST + 4];
-                room[..4]
-                    .copy_from_slice(&(kinds | (name_length as u32) << 17 | (value_length as u32) << 24).to_le_bytes());
-                room[4..][..SHORT].copy_from_slice(short_name);
-                room[4 + name_length..][..SHORT].copy_from_slice(short_value);
-                length += 4 + name_length + value_length;
-            } else {
-                write_spans(state, tree, (length, kinds), &[name.span, value]);
-            }
-            if !is_one_value {
-                write_spans(state, tree, (length, kinds), &[after.span]);
-            }
-            if length >= FULL {
-                state.write(&gathered[..std::mem::take(&mut length)]);
-            }
-        }
-        state.write(&gathered[..length]);
-    }
-}
-
-#[inline(never)]
-fn write_spans(state: &mut impl Hasher, tree: &Tree, place: (usize, u32), spans: &[Span]) {
-    place.hash(state);
-    spans.iter().for_each(|span| state.write(&tree.text.as_bytes()[span.start as usize..span.end as usize]));
 }
 
 /// The fingerprints of which object it is, and of all that it says.

@@ -1,6 +1,6 @@
 //! Resource addresses.
 
-use super::text::{clip, closing_quote, is_name_byte};
+use super::text::{clip, closing_quote, is_name_byte, split_while};
 use super::{Parsed, mismatch, phrase, scan};
 use crate::Mode;
 
@@ -53,7 +53,7 @@ fn all_parts(address: &str) -> Option<Parts<'_>> {
         return (!name.is_empty()).then_some(Parts { mode, resource_type, name });
     }
     let whole = &instance[..step_length(instance)];
-    let name = whole.split_once('[').map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(whole);
+    let name = Some(split_while(whole, |byte| byte != b'[').0).filter(|name| !name.is_empty()).unwrap_or(whole);
     // Before 0.10 an index was a further step.
     let further = after_step(instance)?;
     let ends_here = further.is_empty() || further[..step_length(further)].bytes().all(|byte| byte.is_ascii_digit());

@@ -11,8 +11,8 @@ use nom::sequence::{delimited, preceded, terminated};
 use super::address::{address, parts};
 use super::entry::{Term, Values};
 use super::header::{Symbol, symbol};
-use super::text::{quoted, skip_blanks};
-use super::{Parsed, mismatch, whole};
+use super::text::{is_name_byte, quoted, skip_blanks, split_while};
+use super::{Parsed, mismatch, scan, whole};
 use crate::{Action, Marker};
 
 #[derive(Debug, Clone, Copy)]
@@ -57,7 +57,7 @@ pub fn attribute(input: &str) -> Option<(&str, Values<'_>)> {
         return None;
     }
     // A map key may hold colons and spaces.
-    input.match_indices(':').take(4).find_map(|(at, _)| {
+    memchr::memchr_iter(b':', input.as_bytes()).take(4).find_map(|at| {
         let key = &input[..at];
         Some((key, whole(values(skip_blanks(&input[at + 1..])))?)).filter(|_| is_key(key))
     })
@@ -65,8 +65,10 @@ pub fn attribute(input: &str) -> Option<(&str, Values<'_>)> {
 
 /// Whether `text` can be a dotted key. Only a map key, which follows a dot, may hold odd characters.
 pub fn is_key(text: &str) -> bool {
-    let first = text.split('.').next().unwrap_or_default();
-    !first.is_empty() && first.bytes().all(super::text::is_name_byte) && !text.contains(": \"") && !text.contains(": <")
+    let (first, rest) = split_while(text, is_name_byte);
+    let is_plain =
+        || rest.starts_with('.') && !(scan::holds(rest, b":") && (rest.contains(": \"") || rest.contains(": <")));
+    !first.is_empty() && (rest.is_empty() || is_plain())
 }
 
 /// `"a" => <computed> (forces new resource)`

@@ -175,7 +175,7 @@ impl Reader {
                 Note::Imported(id) => draft.change.importing = Some(id.to_owned()),
                 Note::Other => {}
             }
-            findings.context.date_sentence(text);
+            findings.context.date_note(skip_blanks(text.trim_start_matches('#')));
         } else if let Some(remark) = entry::remark(text) {
             if remark == Remark::SensitiveBlock {
                 self.tree.sensitive_block();
