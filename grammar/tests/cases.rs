@@ -2,7 +2,7 @@
 
 use std::fmt::{Result, Write};
 
-use tftriage_grammar::{Document, Node, ResourceChange, parse};
+use tftriage_grammar::{Document, Node, Options, Parser, ResourceChange, parse};
 
 #[test]
 fn cases() {
@@ -13,6 +13,17 @@ fn cases() {
         insta::with_settings!({snapshot_path => "cases", snapshot_suffix => "", prepend_module_to_snapshot => false, omit_expression => true}, {
             insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), text);
         });
+    });
+}
+
+/// Printed lines are read in runs where enough text follows them, and one by one where they are pushed so.
+#[test]
+fn a_case_is_the_same_whole_and_line_by_line() {
+    insta::glob!("cases/*.txt", |path| {
+        let text = std::fs::read_to_string(path).unwrap().replace('␛', "\x1b") + &"\n".repeat(400);
+        let mut parser = Parser::new(Document::default(), Options::default());
+        text.split_inclusive('\n').for_each(|line| parser.push(line));
+        assert!(parser.finish() == parse(&text));
     });
 }
 

@@ -4,7 +4,7 @@
 mod shapes;
 
 use shapes::{SHAPES, errors, replacements, within};
-use tftriage_grammar::{Document, Limit, Options, Parser, json, parse};
+use tftriage_grammar::{Diagnostic, Document, Limit, Options, Parser, Plan, PlanForm, Sink, json, parse};
 
 fn limits(document: &Document) -> Vec<Limit> {
     document.context.limits.iter().map(|hit| hit.limit).collect()
@@ -94,5 +94,36 @@ fn threads_change_nothing() {
     let text: String = (0..1200).map(run).collect();
     let mut parser = Parser::new(Document::default(), Options::default().on_threads(3));
     parser.push(&text);
-    assert!(parser.finish() == parse(&text));
+    let alone = parse(&text);
+    assert!(parser.finish() == alone);
+
+    let mut parser = Parser::new(Written::default(), Options::default().on_threads(2));
+    text.as_bytes().chunk_by(|before, _| *before != b'}').for_each(|piece| parser.push(str::from_utf8(piece).unwrap()));
+    let (shared, mut wanted) = (parser.finish(), Written::default());
+    alone.plans.into_iter().for_each(|plan| wanted.plan(plan));
+    assert!(shared.json == wanted.json && shared.pieces_from_threads > 0);
+}
+
+#[derive(Default)]
+struct Written {
+    json: Vec<u8>,
+    pieces_from_threads: usize,
+}
+
+impl Sink for Written {
+    fn plan(&mut self, plan: Plan) {
+        json::write_plan(&mut self.json, &plan).unwrap();
+        self.json.extend(b",\n");
+    }
+
+    fn plan_form(&self) -> PlanForm {
+        PlanForm::Json
+    }
+
+    fn plan_json(&mut self, json: &[u8]) {
+        self.json.extend([json, b",\n"].concat());
+        self.pieces_from_threads += 1;
+    }
+
+    fn diagnostic(&mut self, _diagnostic: Diagnostic) {}
 }

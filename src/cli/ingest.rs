@@ -13,6 +13,7 @@ use crate::{
     history::{Label, Writer},
     ingest::{self, Request, Totals},
     report::printable,
+    report::printable_line,
 };
 
 /// Read CI logs in bulk into a history database
@@ -61,7 +62,9 @@ impl Arguments {
             labels: &self.labels,
             knowledge: &knowledge,
             progress: &progress,
-            on_failure: &|error| progress.suspend(|| super::complain(&error)),
+            on_failure: &|error| {
+                progress.suspend(|| super::complain(&anyhow::anyhow!(printable_line(&format!("{error:#}")))))
+            },
         };
         let totals = ingest::run(&request, writer)?;
         progress.finish_and_clear();

@@ -49,13 +49,13 @@ pub fn note(note: &ReleaseFact) -> &'static str {
     }
 }
 
-/// Which changes of an attribute force replacement, how surely, and until when.
-pub fn forcing(forcing: &Forcing) -> String {
-    forcing_together(std::slice::from_ref(forcing))
+/// Each attribute, with which of its changes force replacement, how surely, and until when.
+pub fn forcing(all: &[Forcing]) -> impl Iterator<Item = (&str, String)> {
+    all.chunk_by(|a, b| a.attribute == b.attribute).map(|own| (own[0].attribute.as_str(), ways(own)))
 }
 
-/// [`forcing`] for all that is known of one attribute: "only add (for some values); remove".
-pub fn forcing_together(all: &[Forcing]) -> String {
+/// "only add (for some values); remove"
+fn ways(all: &[Forcing]) -> String {
     let clause = |forcing: &Forcing| {
         let doubt = match forcing.outcome {
             Some(Outcome::Depends) => " (for some values)",

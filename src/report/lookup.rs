@@ -128,8 +128,7 @@ fn release_notes(notes: &[ReleaseFact]) -> Block {
 
 /// One row for each attribute.
 fn forcing(all: &[Forcing]) -> impl Iterator<Item = Row> {
-    all.chunk_by(|a, b| a.attribute == b.attribute)
-        .map(|own| Row::new(&own[0].attribute, wording::forcing_together(own)))
+    wording::forcing(all).map(|(attribute, ways)| Row::new(attribute, ways))
 }
 
 fn hit(hit: &Hit) -> Row {

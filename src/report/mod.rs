@@ -38,7 +38,5 @@ pub(crate) fn write_json(mut out: impl Write, json: &str) -> io::Result<()> {
 }
 
 fn is_unsafe(character: char) -> bool {
-    let moves_text =
-        matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    moves_text || character.is_control() && character != '\n'
+    tftriage_grammar::json::is_unsafe(character) && character != '\n'
 }

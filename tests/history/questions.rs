@@ -242,12 +242,13 @@ fn no_table_csv_or_complaint_holds_a_logs_control_characters() {
     let text = format!("Complete job name: ={CONTROLS}\n{plan}{}", error(&format!("=calc {CONTROLS} broke")));
     let logs = [1, 2, 3].map(|day| (format!("{name}/{name}/run-{day}.log"), on(&format!("03-0{day}"), &text)));
     let mut members: Vec<_> = logs.iter().map(|(name, text)| (name.as_str(), text.as_bytes())).collect();
-    members.push((&name, b"\x1f\x8b\x08\0not deflated"));
+    let broken = format!("{name}\nforged.gz");
+    members.push((&broken, b"\x1f\x8b\x08\0not deflated"));
     let is_shown_safely =
         |text: &str| text.contains("?2J") && !text.contains(|c: char| name.contains(c) && !c.is_ascii_graphic());
 
     let complaint = complaints(&scratch.log("all.tar", tar(&members)).command(&["ingest", "logs"]).assert().code(2));
-    assert!(is_shown_safely(&complaint), "{complaint:?}");
+    assert!(is_shown_safely(&complaint) && complaint.contains(" forged.gz"), "{complaint:?}");
     let questions =
         ["top --by attribute", "resource acme_box.a", "search broke", "logs", "show 1", "flapping", "unknown"];
     let forms =

@@ -113,3 +113,46 @@ impl TreeBuilder {
         Some(tail.length)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::{entry::entry, whole};
+
+    const PARENTS: [&str; 5] = ["a = 1", "a {", "a = {", "a = [", "a = jsonencode("];
+    const SIGNS: [&str; 5] = ["  ", "+ ", "- ", "~ ", "! "];
+    const NAMES: [&str; 9] = ["", "b = ", "B-2    = ", "b ", "\"é c\" = ", "\"b\\n\" = ", "-b = ", "b.c = ", "true "];
+    #[rustfmt::skip]
+    const VALUES: [&str; 21] = [
+        "\"x\"", "\"\"", "\"é\"", "\"x", "\"0123456789012345678901234567890123456789012345678\"", "12", "-1", "1.5", "null", "true",
+        "false", "(known after apply)", "(sensitive value)", "{", "{}", "[", "[]", "jsonencode(", "}", "]", ")",
+    ];
+    const TAILS: [&str; 8] =
+        ["", ",", " -> null", " -> \"y\",", " -> {", " -> []", " # forces replacement", " -> 2, # forces replacement"];
+
+    #[test]
+    fn the_grammar_takes_each_printed_line_to_mean_the_same() {
+        let mut taken = 0;
+        let starts = SIGNS.iter().flat_map(|sign| NAMES.map(|name| format!("          {sign}{name}")));
+        let lines = starts.flat_map(|start| VALUES.map(|value| TAILS.map(|tail| format!("{start}{value}{tail}"))));
+        for (text, parent) in lines.flatten().flat_map(|text| PARENTS.map(|parent| (text.clone(), parent))) {
+            let [mut printed, mut grammar] = [(); 2].map(|()| {
+                let mut tree = TreeBuilder::default();
+                add_by_grammar(&mut tree, &format!("      ~ {parent}"));
+                tree
+            });
+            if printed.printed_line_alone(Line { number: 1, text: &text }).is_some() {
+                add_by_grammar(&mut grammar, &text);
+                assert_eq!(printed.inside(), grammar.inside(), "{text} in {parent}");
+                assert_eq!(printed.finish(None), grammar.finish(None), "{text} in {parent}");
+                taken += 1;
+            }
+        }
+        assert!(taken > 5000, "{taken}");
+    }
+
+    fn add_by_grammar(tree: &mut TreeBuilder, text: &str) {
+        tree.line(Line { number: 1, text });
+        tree.entry(&whole(entry(text)).unwrap_or_else(|| panic!("{text}")));
+    }
+}

@@ -1,6 +1,6 @@
 //! Writes plans as JSON, with Terraform's own field names and meanings.
 //!
-//! No control character is written as it is, so the output is safe to print on a terminal.
+//! No [unsafe character](is_unsafe) is written as it is, so the output is safe to print on a terminal.
 
 mod text;
 mod values;
@@ -13,6 +13,7 @@ use serde::Serialize;
 use crate::model::tree::MARKED;
 use crate::{Action, Mode, Node, OutputChange, Plan, ResourceChange, Sign, Tree};
 pub(crate) use text::Json;
+pub use text::is_unsafe;
 
 /// Output is handed to the writer in pieces of about this size.
 const PIECE_BYTES: usize = 32 << 10;

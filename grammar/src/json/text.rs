@@ -180,19 +180,19 @@ impl Json {
         1
     }
 
-    #[cold]
+    #[inline(never)]
     fn escape_rarer(&mut self, text: &[u8]) -> usize {
-        let (written, taken) = match *text {
-            [b'\t', ..] => (b"\\t".to_vec(), 1),
-            [b'\r', ..] => (b"\\r".to_vec(), 1),
-            [0x08, ..] => (b"\\b".to_vec(), 1),
-            [0x0c, ..] => (b"\\f".to_vec(), 1),
-            [0xc2, code @ ..0xa0, ..] => (format!("\\u{code:04x}").into_bytes(), 2),
-            [code @ ..0x80, ..] => (format!("\\u{code:04x}").into_bytes(), 1),
-            _ => (text[..1].to_vec(), 1),
-        };
-        self.append(&written);
-        taken
+        let start = text[..text.len().min(4)].utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        let character = start.chars().next().unwrap_or_default();
+        match character {
+            '\t' => _ = self.raw("\\t"),
+            '\r' => _ = self.raw("\\r"),
+            '\x08' => _ = self.raw("\\b"),
+            '\x0c' => _ = self.raw("\\f"),
+            _ if is_unsafe(character) => _ = write!(self, "\\u{:04x}", u32::from(character)),
+            _ => _ = self.append(&text[..character.len_utf8()]),
+        }
+        character.len_utf8()
     }
 }
 
@@ -213,17 +213,23 @@ impl Write for Json {
     }
 }
 
-/// What JSON must escape, and the control characters that it allows. Those past ASCII start with `0xc2`.
+/// What JSON must escape, and the first bytes of the unsafe characters that it allows.
 #[inline(always)]
 fn may_need_escape(step: Step) -> Step {
-    scan::ends_literal_text(step) | scan::one_of(step, b"\x7f\xc2")
+    scan::ends_literal_text(step) | scan::one_of(step, b"\x7f\xc2\xd8\xe2")
+}
+
+/// Whether it is a control character, or reorders text or breaks a line, and so could disguise what a terminal shows.
+pub fn is_unsafe(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 pub fn serialize(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     Ok(value.serialize(&mut Serializer::with_formatter(out, NoControls))?)
 }
 
-/// Also escapes the control characters that JSON allows.
+/// Also escapes the unsafe characters that JSON allows.
 struct NoControls;
 
 impl Formatter for NoControls {
@@ -243,7 +249,7 @@ mod tests {
 
     #[test]
     fn every_character_is_read_back_from_every_place_and_no_control_is_left() {
-        for character in ('\0'..'\u{101}').chain(['│', '😀']) {
+        for character in ('\0'..'\u{101}').chain(['│', '😀', 'ع', '\u{61c}', '\u{202e}', '\u{2069}']) {
             for before in [0, 5, 30, 31, 32, 33, 70] {
                 let text = format!("{}{character}z", "a".repeat(before));
                 let mut json = Json::default();
@@ -251,7 +257,7 @@ mod tests {
                 json.string_from(text.as_bytes(), text.len(), b',');
                 json.string_from(format!("{text}{:40}", '"').as_bytes(), text.len(), b']');
                 assert_eq!(serde_json::from_slice::<[String; 3]>(json.bytes()).unwrap(), [text.as_str(); 3]);
-                assert!(!str::from_utf8(json.bytes()).unwrap().contains(char::is_control), "{text:?}");
+                assert!(!str::from_utf8(json.bytes()).unwrap().contains(is_unsafe), "{text:?}");
             }
         }
     }

@@ -1,4 +1,5 @@
-//! Resources and the sentences between them, where they are exactly as Terraform printed them. This is the road that most of a plan takes.
+//! Resources and the sentences between them, where they are exactly as Terraform printed them. Most of a plan takes
+//! this road, on which a line's end is found by reading it.
 
 use super::{Draft, Form, Gap, Proof, Role};
 use crate::build::Run;
@@ -28,7 +29,6 @@ impl Reader {
                     (*number, self.after_blank) = (*number + 1, true);
                     Some(rest)
                 }
-
                 Some(_) if text.starts_with("  ") => {
                     text = self.printed_body(text, number, findings);
                     self.printed_end(text, number, findings).or(text.starts_with('\n').then_some(text))
