@@ -1,12 +1,22 @@
-//! Any text parses without a panic, every node can be walked, and what is written is JSON.
+//! Any text parses without a panic, alike whole and line by line. Every node can be walked, and what is written is JSON.
 
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use tftriage_grammar::{json, parse, parse_resource};
+use tftriage_grammar::{Document, Options, Parser, json, parse_resource};
 
 fuzz_target!(|bytes: &[u8]| {
-    for plan in parse(&String::from_utf8_lossy(bytes)).plans {
+    // Printed lines are read in runs only where enough text follows them.
+    let text = String::from_utf8_lossy(bytes).into_owned() + &"\n".repeat(300);
+    let mut options = Options::default();
+    options.prose_bytes = usize::MAX;
+    let [whole, by_line] = [vec![text.as_str()], text.split_inclusive('\n').collect()].map(|pieces| {
+        let mut parser = Parser::new(Document::default(), options);
+        pieces.into_iter().for_each(|piece| parser.push(piece));
+        parser.finish()
+    });
+    assert_eq!(whole, by_line);
+    for plan in whole.plans {
         for change in plan.resource_changes.iter().chain(&plan.resource_drift) {
             std::hint::black_box((change.header_line(), change.opening_line(), parse_resource(change.tree.lines())));
             for node in change.tree.nodes() {

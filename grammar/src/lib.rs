@@ -15,9 +15,11 @@ mod parser;
 mod prefilter;
 mod read;
 mod repair;
+mod sink;
 mod syntax;
 mod unwrap;
 
 pub use lines::parse_resource;
 pub use model::*;
-pub use parser::{Options, Parser, PlanForm, Sink, parse};
+pub use parser::{Options, Parser, parse};
+pub use sink::{PlanForm, Sink};

@@ -1,15 +1,17 @@
-//! The push parser and the sink that receives its results.
+//! The push parser: cuts the text into lines for its lane, and into parts for its crew.
+
+use std::sync::{Mutex, PoisonError};
 
 use crate::crew::{Crew, Part, Read, last_plan_start};
 use crate::json::Json;
 use crate::lane::{Lane, count_lines};
 use crate::outlet::Outlet;
 use crate::syntax::text::clip;
-use crate::{Context, Diagnostic, Document, Plan, SourceLine, limits};
+use crate::{Document, PlanForm, Sink, limits};
 
 /// A part that goes to another thread has about this size, or up to the largest if its plans are long.
 const PART_BYTES: usize = 256 << 10;
-const LARGEST_PART: usize = 2 << 20;
+const LARGEST_PART: usize = 1 << 20;
 
 /// Reads a whole text.
 pub fn parse(text: &str) -> Document {
@@ -23,8 +25,8 @@ pub struct Parser<S> {
     outlet: Outlet<S>,
     lane: Lane,
     threads: usize,
-    /// Started by the first part that it can take.
-    crew: Option<Crew>,
+    /// Started by the first part that it can take. It is never locked: the mutex only keeps the parser `Sync`.
+    crew: Mutex<Option<Crew>>,
     /// Text that waits until there is enough of it for a part.
     backlog: String,
     /// The number of lines before the backlog, if that starts at a plan.
@@ -43,7 +45,7 @@ impl<S: Sink> Parser<S> {
             outlet,
             lane,
             threads,
-            crew: None,
+            crew: Mutex::default(),
             backlog: String::new(),
             lines_before_backlog: None,
             spare: Default::default(),
@@ -67,7 +69,7 @@ impl<S: Sink> Parser<S> {
         }
     }
 
-    /// Ends the input, sends what was still open and then the [`Context`], and gives the sink back.
+    /// Ends the input, sends what was still open and then the [`Context`](crate::Context), and gives the sink back.
     pub fn finish(mut self) -> S {
         let backlog = std::mem::take(&mut self.backlog);
         self.read(&backlog);
@@ -101,8 +103,9 @@ impl<S: Sink> Parser<S> {
         };
         self.lines_before_backlog = Some(lines_before + count_lines(&text));
         let json = (self.outlet.plan_form() == PlanForm::Json).then_some(json);
-        let crew = self.crew.get_or_insert_with(|| Crew::new(self.threads));
-        crew.give(Part { text, lines_before, prose_bytes: self.lane.findings().context.prose_room(), json });
+        let (threads, prose_bytes) = (self.threads, self.lane.findings().context.prose_room());
+        let crew = self.crew().get_or_insert_with(|| Crew::new(threads));
+        crew.give(Part { text, lines_before, prose_bytes, json });
         if crew.is_busy() {
             self.take_part();
         }
@@ -110,10 +113,14 @@ impl<S: Sink> Parser<S> {
 
     /// Goes on with the oldest part that the crew has. Returns whether it had one.
     fn take_part(&mut self) -> bool {
-        let Some(Read { text, lane }) = self.crew.as_mut().and_then(Crew::take) else { return false };
+        let Some(Read { text, lane }) = self.crew().as_mut().and_then(Crew::take) else { return false };
         self.lane.go_on_with(&text, lane, &mut |findings| self.outlet.deliver(findings));
         self.spare = (text, std::mem::take(&mut self.lane.findings().written));
         true
+    }
+
+    fn crew(&mut self) -> &mut Option<Crew> {
+        self.crew.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn read(&mut self, text: &str) {
@@ -164,57 +171,5 @@ impl Options {
 impl Default for Options {
     fn default() -> Self {
         Self { prose_bytes: 32 * 1024, threads: 1 }
-    }
-}
-
-/// Receives results as they are completed. [`Document`] is the sink that keeps everything.
-pub trait Sink {
-    /// A plan has ended. One that the input prints again is not sent twice.
-    fn plan(&mut self, plan: Plan);
-
-    /// In what form the sink takes the plans that [other threads](Options::on_threads) have read.
-    fn plan_form(&self) -> PlanForm {
-        PlanForm::Value
-    }
-
-    /// Called in place of [`plan`](Self::plan) for plans in the form [`PlanForm::Json`]. Between two of them stand
-    /// a comma and a line feed.
-    fn plan_json(&mut self, _json: &[u8]) {}
-
-    /// An error or warning has ended.
-    fn diagnostic(&mut self, diagnostic: Diagnostic);
-
-    /// A plan-like line was not understood.
-    fn unparsed(&mut self, _line: SourceLine) {}
-
-    /// The input has ended. Called once, last.
-    fn context(&mut self, _context: Context) {}
-}
-
-/// How a plan is handed to a [`Sink`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PlanForm {
-    /// As a [`Plan`].
-    Value,
-    /// As [`json::write_plan`](crate::json::write_plan) writes it, so that the threads share that work too.
-    Json,
-}
-
-impl Sink for Document {
-    fn plan(&mut self, plan: Plan) {
-        self.plans.push(plan);
-    }
-
-    fn diagnostic(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(diagnostic);
-    }
-
-    fn unparsed(&mut self, line: SourceLine) {
-        self.unparsed.push(line);
-    }
-
-    fn context(&mut self, context: Context) {
-        self.context = context;
     }
 }

@@ -89,7 +89,7 @@ impl<'a> Values<'a> {
             return lines.clone();
         }
         let (is_command, is_configuration) = (line.starts_with("$ "), line.starts_with("  "));
-        let (mut filled, mut rest, mut quote) = (String::new(), line, None);
+        let (mut filled, mut rest, mut quote) = (String::with_capacity(line.len() + LONGEST / 4), line, None);
         while let Some((text, name, after)) = next_placeholder(rest) {
             quote = text.chars().fold(quote, |quote, character| match (quote, character) {
                 (None, '"') => Some('"'),
@@ -108,7 +108,7 @@ impl<'a> Values<'a> {
         }
         // A value must not turn a line of prose into a command.
         if !is_command && !is_configuration {
-            filled = filled.trim_start_matches(['$', ' ']).to_owned();
+            filled.drain(..filled.len() - filled.trim_start_matches(['$', ' ']).len());
         }
         filled + rest
     }
@@ -137,11 +137,10 @@ pub fn is_code(line: &str) -> bool {
 
 /// The text before the next placeholder, its name, and the text after it.
 fn next_placeholder(text: &str) -> Option<(&str, &str, &str)> {
-    text.match_indices("{{").find_map(|(start, _)| {
-        let start = start + text[start..].bytes().take_while(|byte| *byte == b'{').count() - 2;
-        let (name, after) = text[start + 2..].split_once("}}")?;
-        let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c));
-        is_name.then_some((&text[..start], name, after))
+    let mut closers = memchr::memchr_iter(b'}', text.as_bytes()).filter(|&end| text[end..].starts_with("}}"));
+    closers.find_map(|end| {
+        let before = text[..end].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.');
+        Some((before.strip_suffix("{{").filter(|_| before.len() < end)?, &text[before.len()..end], &text[end + 2..]))
     })
 }
 

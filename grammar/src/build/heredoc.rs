@@ -53,27 +53,31 @@ impl TreeBuilder {
     }
 
     /// Takes the lines at the start of `text` that are in the open heredoc's column, and counts them in `number`.
-    pub fn printed_heredoc_lines<'a>(&mut self, mut text: &'a str, number: &mut usize) -> &'a str {
+    pub fn printed_heredoc_lines<'a>(&mut self, text: &'a str, number: &mut usize) -> &'a str {
         let Some(heredoc) = self.heredoc.as_ref().filter(|heredoc| heredoc.opener_tabs == 0) else { return text };
         let (name, is_settled) = match heredoc.layout {
             Some(Layout::Columns { name, .. }) => (name, true),
             None => (heredoc.opener_others, false),
             Some(Layout::IndentationLost) => return text,
         };
-        let first = *number;
+        let (first, start, mut at) = (*number, self.tree.text.len(), 0);
         while name >= 2
-            && self.bytes() + Window::BYTES < limits::RESOURCE_BYTES
-            && let Some((sign, length)) = Window::new(text.as_bytes(), 0).and_then(|line| line.heredoc_line(name + 4))
+            && self.bytes() + at + Window::BYTES < limits::RESOURCE_BYTES
+            && let Some(window) = Window::new(&text.as_bytes()[at..], (start + at) as u32)
+            && let Some((sign, length)) = window.heredoc_line(name + 4)
         {
             *number += 1;
-            self.extend_heredoc(sign, &text[name + 4..length]);
-            self.line(Line { number: *number, text: &text[..length] });
-            text = &text[length + 1..];
+            self.keep_printed(window, u32::try_from(*number).unwrap_or(u32::MAX), length);
+            for side in self.heredoc_sides(sign) {
+                side.push_str(&text[at + name + 4..=at + length]);
+            }
+            at += length + 1;
         }
+        self.tree.text.push_str(&text[..at]);
         if let Some(heredoc) = self.heredoc.as_mut().filter(|_| !is_settled && *number > first) {
             heredoc.layout = Some(Layout::Columns { name, tab_width: TAB_WIDTHS[0] });
         }
-        text
+        &text[at..]
     }
 
     /// Offers a line to the open heredoc.
@@ -92,9 +96,15 @@ impl TreeBuilder {
             }
             return HeredocLine::Taken;
         }
-        let closes = whole(entry::values(trimmed))
-            .is_some_and(|values| matches!(values.first, Term::Close(crate::Kind::Heredoc)));
-        if closes || trimmed.starts_with("EOT ") { HeredocLine::Closes } else { HeredocLine::Doubtful }
+        let closes = || {
+            whole(entry::values(trimmed))
+                .is_some_and(|values| matches!(values.first, Term::Close(crate::Kind::Heredoc)))
+        };
+        if matches!(trimmed, "EOT" | "EOT,") || trimmed.starts_with("EOT ") || closes() {
+            HeredocLine::Closes
+        } else {
+            HeredocLine::Doubtful
+        }
     }
 
     /// Whether the open heredoc's lines have kept their indentation so far.
@@ -146,14 +156,14 @@ impl TreeBuilder {
         }
     }
 
-    #[inline(always)]
     fn extend_heredoc(&mut self, sign: u8, text: &str) {
-        for (side, other_sign) in self.heredoc_texts.iter_mut().zip([b'+', b'-']) {
-            if sign != other_sign {
-                side.push_str(text);
-                side.push('\n');
-            }
-        }
+        self.heredoc_sides(sign).for_each(|side| side.extend([text, "\n"]));
+    }
+
+    /// The texts that a line with this sign belongs to.
+    #[inline(always)]
+    fn heredoc_sides(&mut self, sign: u8) -> impl Iterator<Item = &mut String> {
+        self.heredoc_texts[usize::from(sign == b'+')..2 - usize::from(sign == b'-')].iter_mut()
     }
 }
 

@@ -69,6 +69,12 @@ impl TreeBuilder {
         has_room && !self.went_too_deep && !self.has_gaps && !self.is_in_heredoc()
     }
 
+    /// Keeps a line whose text follows with the whole run's.
+    #[inline(always)]
+    pub(super) fn keep_printed(&mut self, window: Window<'_>, number: u32, length: usize) {
+        self.tree.lines.push(LineData { number, text: window.span(0, length) });
+    }
+
     /// Returns the line's length, or `None` with nothing changed.
     #[inline(always)]
     fn printed_line(&mut self, window: Window<'_>, number: u32, era: &mut Era) -> Option<usize> {
@@ -88,23 +94,23 @@ impl TreeBuilder {
                 if is_unknown_block {
                     *era = era.and(era::UNKNOWN_BLOCKS);
                 }
-                self.tree.lines.push(LineData { number, text: window.span(0, end) });
+                self.keep_printed(window, number, end);
                 self.start(name, head.sign, value, head.column);
                 return Some(end);
             }
             let tail = window.tail(end).filter(|_| self.open.len() + 1 < limits::NESTING && !is_unknown_block)?;
-            self.tree.lines.push(LineData { number, text: window.span(0, tail.length) });
+            self.keep_printed(window, number, tail.length);
             (self.start(name, head.sign, value, head.column), tail)
         } else if let Some(bracket) = window.closer(head.column) {
             let node = self.open.last().filter(|frame| frame.is_closed_by(bracket))?.node;
             let tail = window.tail(head.column + 1)?;
-            self.tree.lines.push(LineData { number, text: window.span(0, tail.length) });
+            self.keep_printed(window, number, tail.length);
             self.close_to(self.open.len() - 1);
             self.latest = Some(node);
             (node, tail)
         } else {
             let (hidden, length) = window.hidden(head)?;
-            self.tree.lines.push(LineData { number, text: window.span(0, length) });
+            self.keep_printed(window, number, length);
             self.hidden(hidden);
             *era = era.and(era::HIDDEN_COUNTS);
             return Some(length);

@@ -20,9 +20,7 @@ pub enum Trust {
 pub struct VersionBook {
     pub found: Versions,
     exact: BTreeMap<Component, (Trust, String)>,
-    in_use: BTreeSet<String>,
-    /// The latest of them, which the next resource most likely has too.
-    latest_in_use: String,
+    in_use: foldhash::HashSet<String>,
 }
 
 impl VersionBook {
@@ -59,11 +57,7 @@ impl VersionBook {
     }
 
     pub fn provider_in_use(&mut self, name: &str) {
-        if name == self.latest_in_use || name.len() >= 100 {
-            return;
-        }
-        name.clone_into(&mut self.latest_in_use);
-        if !self.in_use.contains(name) && self.in_use.len() < limits::FACTS {
+        if !self.in_use.contains(name) && self.in_use.len() < limits::FACTS && name.len() < 100 {
             self.in_use.insert(name.to_owned());
         }
     }
@@ -71,7 +65,7 @@ impl VersionBook {
     /// Adds the statements of the text that follows.
     pub fn append(&mut self, later: Self) {
         later.exact.into_iter().for_each(|(component, (trust, version))| self.state(component, &version, trust, 0));
-        later.in_use.iter().for_each(|name| self.provider_in_use(name));
+        later.in_use.iter().collect::<BTreeSet<_>>().into_iter().for_each(|name| self.provider_in_use(name));
         later.found.constraints.into_iter().for_each(|bound| self.constrain(bound.component, &bound.text, bound.line));
         later.found.module_calls.iter().for_each(|(name, source)| self.module_call(name, source));
         self.found.opentofu |= later.found.opentofu;

@@ -58,14 +58,9 @@ pub enum Term<'a> {
 }
 
 /// `      ~ ami = "a" -> "b" # forces replacement`, `+ ebs {`, `- "a",` or `] -> null`
+///
+/// It and the rules below it branch on the next byte, which is quicker than trying alternatives.
 pub fn entry(line: &str) -> Parsed<'_, Entry<'_>> {
-    inlined_entry(line)
-}
-
-/// The same rule, compiled into its caller. Nearly all the time on dense plans is spent here, so it and the rules
-/// below it branch on the next byte instead of trying alternatives.
-#[inline(always)]
-pub fn inlined_entry(line: &str) -> Parsed<'_, Entry<'_>> {
     let unsigned = skip_blanks(line);
     let (start, sign) = sign(unsigned).map_or((unsigned, None), |(rest, sign)| (rest, Some(sign)));
     let (rest, name, first) = match name(start) {
@@ -158,7 +153,7 @@ pub fn values(input: &str) -> Parsed<'_, Values<'_>> {
 #[inline(always)]
 pub fn tail(input: &str) -> Parsed<'_, (Option<Term<'_>>, Option<Marker>)> {
     let (mut rest, mut second, mut marker) = (input, None, None);
-    while !matches!(rest.as_bytes(), [] | [b'\n', ..]) {
+    while !rest.is_empty() {
         let next = skip_space(rest);
         match next.as_bytes() {
             [b'-', b'>', ..] if second.is_none() => {

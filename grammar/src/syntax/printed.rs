@@ -1,5 +1,5 @@
-//! The commonest lines of a resource, spelled exactly as Terraform prints them. Nine lines in ten of a plan are read
-//! here. [`entry`](super::entry) is the grammar: it takes all these lines to mean the same, and reads what this refuses.
+//! The commonest lines of a plan, spelled exactly as Terraform prints them. The other modules here are the grammar: it
+//! takes all these lines to mean the same, and reads what this refuses.
 
 use std::hint::select_unpredictable;
 
@@ -28,7 +28,6 @@ pub struct Header<'a> {
 
 /// A line up to its value.
 #[derive(Clone, Copy)]
-
 pub struct Head {
     pub sign: Sign,
     /// Where the name, or else the value, starts.

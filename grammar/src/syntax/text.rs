@@ -90,7 +90,7 @@ pub fn quoted(input: &str) -> Parsed<'_, &str> {
         at += match body.as_bytes()[at..] {
             [b'"', ..] => return Ok((&body[at + 1..], &body[..at])),
             [b'\\', b'"' | b'\\', ..] => 2,
-            // The input may be raw text that goes on past the line.
+
             [b'\n' | b'\r' | 0x1b, ..] => break,
             _ => 1,
         };

@@ -109,7 +109,7 @@ impl Packer {
     /// Each zstd frame holds about this much.
     const FRAME_BYTES: usize = 1 << 20;
     /// A fast level. The database is small enough, and time is what is short.
-    const LEVEL: i32 = -1;
+    const LEVEL: i32 = -4;
 
     pub fn new() -> io::Result<Self> {
         Ok(Self { compressor: zstd::bulk::Compressor::new(Self::LEVEL)?, waiting: Vec::new(), packed: Vec::new() })

@@ -127,7 +127,7 @@ impl Reader {
     /// Takes an indented entry of an undamaged resource, which needs none of the doubts of [`entry`](Self::entry).
     #[inline(never)]
     pub(in crate::read) fn undamaged_entry(&mut self, line: Line<'_>, findings: &mut Findings) -> bool {
-        let Ok(("", entry)) = entry::inlined_entry(line.text) else { return false };
+        let Ok(("", entry)) = entry::entry(line.text) else { return false };
         let is_stray = entry.column < 8 && entry.name.is_none() && !matches!(entry.values.first, Term::Close(_));
         let has_room = self.tree.bytes() + line.text.len() <= limits::RESOURCE_BYTES;
         let is_taken = has_room && !is_stray && !self.tree.is_key_alone(&entry);

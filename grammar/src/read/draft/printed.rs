@@ -29,11 +29,12 @@ impl Reader {
                     (*number, self.after_blank) = (*number + 1, true);
                     Some(rest)
                 }
+                Some(draft) if draft.is_bare_header() && !self.tree.has_nodes() => self.printed_opening(text, number),
                 Some(_) if text.starts_with("  ") => {
                     text = self.printed_body(text, number, findings);
                     self.printed_end(text, number, findings).or(text.starts_with('\n').then_some(text))
                 }
-                None if text.starts_with("  # ") => self.printed_heading(text, number),
+                None if text.starts_with("  # ") => self.printed_header(text, number),
                 _ => self.printed_sentence(text, number, findings),
             };
             let Some(rest) = rest else { break };
@@ -108,8 +109,8 @@ impl Reader {
     }
 
     #[inline(always)]
-    fn printed_heading<'a>(&mut self, text: &'a str, number: &mut usize) -> Option<&'a str> {
-        let (mut rest, header) = printed::header(text)?;
+    fn printed_header<'a>(&mut self, text: &'a str, number: &mut usize) -> Option<&'a str> {
+        let (rest, header) = printed::header(text)?;
         *number += 1;
         self.tree.line(Line { number: *number, text: header.line });
         let change = ResourceChange {
@@ -123,16 +124,23 @@ impl Reader {
             ..ResourceChange::default()
         };
         let draft = Draft { change, form: Form::Nested, role: Role::Planned, proof: Proof::Certain, gap: Gap::None };
-        let Draft { change, .. } = self.draft.insert(draft);
+        self.draft = Some(draft);
         self.previous.text.clear();
         (self.prose_run, self.after_progress, self.after_blank) = (0, false, false);
-        if let Some((length, order)) = printed::opening(rest) {
-            *number += 1;
-            self.tree.line(Line { number: *number, text: &rest[..length] });
-            (change.opening, change.lines[1]) = (Some(1), *number);
-            change.replace_order = order.filter(|_| header.action == Action::Replace);
-            rest = &rest[length + 1..];
-        }
         Some(rest)
+    }
+
+    /// Takes the `resource` line under a header that has said all that its labels could.
+    #[inline(always)]
+    fn printed_opening<'a>(&mut self, text: &'a str, number: &mut usize) -> Option<&'a str> {
+        let (length, order) = printed::opening(text).filter(|_| self.tree.is_whole())?;
+        let Draft { change, .. } = self.draft.as_mut()?;
+        let has_type = change.resource_type.as_ref().is_some_and(|name| name.bytes().any(|byte| byte == b'_'));
+        let action = change.action.filter(|_| has_type && change.name.is_some() && !change.elided)?;
+        (*number, self.prose_run, self.after_blank) = (*number + 1, 0, false);
+        self.tree.line(Line { number: *number, text: &text[..length] });
+        (change.opening, change.lines[1]) = (Some(self.tree.latest_line()), *number);
+        change.replace_order = order.filter(|_| action == Action::Replace);
+        Some(&text[length + 1..])
     }
 }

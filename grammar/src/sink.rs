@@ -1,0 +1,55 @@
+//! What receives a parser's results.
+
+use crate::{Context, Diagnostic, Document, Plan, SourceLine};
+
+/// Receives results as they are completed. [`Document`] is the sink that keeps everything.
+pub trait Sink {
+    /// A plan has ended. One that the input prints again is not sent twice.
+    fn plan(&mut self, plan: Plan);
+
+    /// In what form the sink takes the plans that [other threads](crate::Options::on_threads) have read.
+    fn plan_form(&self) -> PlanForm {
+        PlanForm::Value
+    }
+
+    /// Called in place of [`plan`](Self::plan) for plans in the form [`PlanForm::Json`]. Between two of them stand
+    /// a comma and a line feed.
+    fn plan_json(&mut self, _json: &[u8]) {}
+
+    /// An error or warning has ended.
+    fn diagnostic(&mut self, diagnostic: Diagnostic);
+
+    /// A plan-like line was not understood.
+    fn unparsed(&mut self, _line: SourceLine) {}
+
+    /// The input has ended. Called once, last.
+    fn context(&mut self, _context: Context) {}
+}
+
+/// How a plan is handed to a [`Sink`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PlanForm {
+    /// As a [`Plan`].
+    Value,
+    /// As [`json::write_plan`](crate::json::write_plan) writes it, so that the threads share that work too.
+    Json,
+}
+
+impl Sink for Document {
+    fn plan(&mut self, plan: Plan) {
+        self.plans.push(plan);
+    }
+
+    fn diagnostic(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+
+    fn unparsed(&mut self, line: SourceLine) {
+        self.unparsed.push(line);
+    }
+
+    fn context(&mut self, context: Context) {
+        self.context = context;
+    }
+}
