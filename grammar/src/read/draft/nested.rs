@@ -48,7 +48,7 @@ impl Reader {
             self.keep(line, findings);
         } else {
             let text = skip_blanks(line.text);
-            let is_patch = self.in_patch || !text.contains('{') || text[1..].starts_with(char::is_alphabetic);
+            let is_patch = self.in_patch || !text.contains('{') || text.chars().nth(1).is_some_and(char::is_alphabetic);
             let proof = match opening.symbol {
                 None => Proof::None,
                 Some((Action::Create | Action::Delete | Action::Forget, _)) if is_patch => Proof::None,
