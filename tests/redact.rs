@@ -136,3 +136,17 @@ fn diagnosis(kb: &Kb, text: &str) -> String {
     });
     format!("{:?}", (&report.headline, &report.versions, report.read, findings.collect::<Vec<_>>()))
 }
+
+#[test]
+fn a_heredoc_that_began_in_a_string_hides_no_later_secret() {
+    for line in [
+        "+ password = \"planted\"",
+        "+ password = \" planted\"",
+        "password=\"planted\"",
+        "~ token = \"\" -> \"planted\"",
+    ] {
+        let text = format!("log: \"token = <<EOT\"\n{line}\n");
+        let redacted = Redactor::new().text(&text);
+        assert!(!redacted.contains("planted"), "{redacted}");
+    }
+}

@@ -117,7 +117,7 @@ impl Heredoc {
         loop {
             let is_end = |at: &usize| match line.as_bytes()[*at] {
                 b'\n' => true,
-                b'"' => !line[..*at].ends_with('\\'),
+                b'"' => closes_string(line, *at),
                 _ => false,
             };
             let end = (start..line.len()).take_while(|_| self.is_in_string).find(is_end).unwrap_or(line.len());
@@ -189,6 +189,16 @@ fn mask_collection(
         at += 1;
     }
     (Some(Block::Collection { depth, escapes }), line.len())
+}
+
+/// Whether the quote at `at` may end the string that holds a heredoc. One that opens a value does not.
+fn closes_string(line: &str, at: usize) -> bool {
+    let (before, after) = (&line[..at], &line[at + 1..]);
+    let opens_value = ["= ", ": ", "> "].iter().any(|operator| before.ends_with(operator));
+    !before.ends_with('\\')
+        && !opens_value
+        && !after.starts_with(char::is_alphanumeric)
+        && !after.trim_start().starts_with(['-', '='])
 }
 
 fn is_outside(line: &str) -> bool {
