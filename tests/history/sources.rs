@@ -120,6 +120,16 @@ fn a_stamped_log_is_known_again_after_it_is_moved_or_compressed() {
     assert_eq!(scratch.counts(), [2, 2, 2, 0]);
 }
 
+/// The value is what existing databases hold. If it changes, they no longer know the copies of their logs.
+#[test]
+fn the_fingerprint_of_a_log_is_the_one_that_earlier_releases_stored() {
+    let scratch = Scratch::new();
+    scratch.log("shop/run.log", on("03-04", &(bigger_disk("a") + &error("The frobnicator is busy")))).ingest();
+    let db = rusqlite::Connection::open(scratch.path("history.db")).unwrap();
+    let stored: String = db.query_row("SELECT hex(fingerprint) FROM log", [], |row| row.get(0)).unwrap();
+    assert_eq!(stored, "3D59253E545D9F6AF588521ACE7D4DD5");
+}
+
 #[test]
 fn standard_input_is_known_by_its_content_and_labels() {
     let scratch = Scratch::new();

@@ -108,8 +108,9 @@ impl Record {
 impl Packer {
     /// Each zstd frame holds about this much.
     const FRAME_BYTES: usize = 1 << 20;
-    /// A fast level. The database is small enough, and time is what is short.
-    const LEVEL: i32 = -4;
+    /// A fast level. The database is small enough, and time is what is short. The compressed bytes are part of a
+    /// log's stored fingerprint, so with another level a copy of a log that is already stored would count again.
+    const LEVEL: i32 = -1;
 
     pub fn new() -> io::Result<Self> {
         Ok(Self { compressor: zstd::bulk::Compressor::new(Self::LEVEL)?, waiting: Vec::new(), packed: Vec::new() })
