@@ -3,12 +3,12 @@
 use nom::Parser as _;
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, tag};
-use nom::character::complete::u32 as count;
+use nom::character::complete::{alpha1, char, space0, space1, u32 as count};
 use nom::combinator::opt;
 use nom::sequence::{delimited, terminated};
 
 use super::address::{address, parts};
-use super::text::{skip_blanks, skip_space, split_while};
+use super::text::{skip_blanks, skip_space};
 use super::{Parsed, Phrasebook, mismatch, phrase};
 use crate::{Operation, Severity, Summary};
 
@@ -123,7 +123,9 @@ pub fn is_legend(text: &str) -> bool {
 fn summary(input: &str) -> Parsed<'_, Summary> {
     let (mut rest, _) = tag("Plan:").parse(input)?;
     let (mut summary, mut has_add) = (Summary::default(), false);
-    while let Some((after, number, verb)) = summary_item(rest) {
+    let mut item =
+        (space0::<_, ()>, count, space1, tag("to"), space1, terminated(alpha1, opt(alt((char(','), char('.'))))));
+    while let Ok((after, (_, number, _, _, _, verb))) = item.parse(rest) {
         match verb {
             "add" => (summary.add, has_add) = (number, true),
             "change" => summary.change = number,
@@ -135,15 +137,6 @@ fn summary(input: &str) -> Parsed<'_, Summary> {
         rest = after;
     }
     if has_add { Ok((rest, summary)) } else { mismatch() }
-}
-
-/// ` 2 to add,`
-fn summary_item(input: &str) -> Option<(&str, u32, &str)> {
-    let after_blanks = |text| Some(skip_space(text)).filter(|rest| rest.len() < text.len());
-    let (digits, rest) = split_while(skip_space(input), |byte| byte.is_ascii_digit());
-    let (verb, rest) =
-        split_while(after_blanks(after_blanks(rest)?.strip_prefix("to")?)?, |byte| byte.is_ascii_alphabetic());
-    Some((rest.strip_prefix([',', '.']).unwrap_or(rest), digits.parse().ok()?, verb)).filter(|_| !verb.is_empty())
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
