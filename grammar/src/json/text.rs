@@ -237,9 +237,10 @@ impl Formatter for NoControls {
         if scan::position(fragment.as_bytes(), may_need_escape) == fragment.len() {
             return out.write_all(fragment.as_bytes());
         }
-        let mut json = Json::default();
-        json.escape_all(fragment.as_bytes());
-        out.write_all(json.bytes())
+        fragment.chars().try_for_each(|character| match is_unsafe(character) {
+            true => write!(out, "\\u{:04x}", u32::from(character)),
+            false => out.write_all(character.encode_utf8(&mut [0; 4]).as_bytes()),
+        })
     }
 }
 
