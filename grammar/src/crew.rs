@@ -61,7 +61,9 @@ impl Crew {
 
     pub fn give(&mut self, part: Part) {
         let (answer, read) = mpsc::channel();
-        self.queue.iter().zip([(part, answer)]).for_each(|(queue, task)| _ = queue.send(task));
+        if let Some(queue) = &self.queue {
+            _ = queue.send((part, answer));
+        }
         self.underway.push_back(read);
     }
 

@@ -12,8 +12,7 @@ use super::{Status, options::KnowledgeOptions};
 use crate::{
     history::{Label, Writer},
     ingest::{self, Request, Totals},
-    report::printable,
-    report::printable_line,
+    report::{printable, printable_line},
 };
 
 /// Read CI logs in bulk into a history database
