@@ -279,5 +279,11 @@ impl TreeBuilder {
 fn sides(sign: Sign, value: Slot) -> [Slot; 2] {
     let is_removed = sign == Sign::Remove;
     let is_new = (sign == Sign::Add) | (!is_removed & (value.tag == Tag::Unknown));
-    [is_new, is_removed].map(|is_absent| select_unpredictable(is_absent, Slot::ABSENT, value))
+    // Field by field, they stay in registers. A whole slot would be chosen through memory, which stalls the processor.
+    let side = |is_absent| {
+        let place = |at| select_unpredictable(is_absent, 0, at);
+        let span = Span { start: place(value.span.start), end: place(value.span.end) };
+        Slot { tag: select_unpredictable(is_absent, Tag::Absent, value.tag), span }
+    };
+    [side(is_new), side(is_removed)]
 }
