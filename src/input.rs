@@ -21,15 +21,23 @@ pub fn parse_reader<S: Sink>(reader: impl Read, sink: S, options: Options) -> io
 }
 
 /// Hands the text to `receive` in pieces. Invalid bytes become U+FFFD.
-pub fn read_text(reader: impl Read, mut receive: impl FnMut(&str)) -> io::Result<()> {
-    let mut decoder = decode(reader);
-    let mut buffer = vec![0; 64 * 1024];
+pub fn read_text(mut reader: impl Read, mut receive: impl FnMut(&str)) -> io::Result<()> {
+    // The parser reads the lines at each piece's end one by one, so smaller pieces would slow it.
+    let (mut decoder, mut bytes, mut text) = (encoding_rs::UTF_8.new_decoder(), vec![0; 64 << 10], String::new());
     loop {
-        match decoder.read(&mut buffer) {
-            Ok(0) => return Ok(()),
-            Ok(length) => receive(&encoding_rs::UTF_8.decode_without_bom_handling(&buffer[..length]).0),
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
+        let length = match reader.read(&mut bytes) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            length => length?,
+        };
+        text.clear();
+        text.reserve(decoder.max_utf8_buffer_length(length).unwrap_or_default());
+        // With that much room it takes all the bytes.
+        _ = decoder.decode_to_string(&bytes[..length], &mut text, length == 0);
+        if !text.is_empty() {
+            receive(&text);
+        }
+        if length == 0 {
+            return Ok(());
         }
     }
 }
@@ -38,7 +46,9 @@ pub fn read_text(reader: impl Read, mut receive: impl FnMut(&str)) -> io::Result
 pub(crate) fn read_lines(path: Option<&Path>, mut receive: impl FnMut(&str) -> io::Result<()>) -> anyhow::Result<()> {
     const BATCH: u64 = 4 << 20;
     const LONGEST_LINE: u64 = 64 << 20;
-    let (mut reader, mut batch) = (BufReader::with_capacity(64 * 1024, decode(open(path)?)), Vec::new());
+    let decoded =
+        DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(open(path)?);
+    let (mut reader, mut batch) = (BufReader::with_capacity(64 * 1024, decoded), Vec::new());
     loop {
         batch.clear();
         let rest_of_line = reader.by_ref().take(BATCH).read_to_end(&mut batch);
@@ -63,13 +73,6 @@ pub fn open(path: Option<&Path>) -> anyhow::Result<Box<dyn Read>> {
 /// What to call an input in messages.
 pub fn name(path: Option<&Path>) -> String {
     file_path(path).map_or_else(|| "standard input".to_owned(), |file| file.display().to_string())
-}
-
-fn decode(reader: impl Read) -> impl Read {
-    // The parser reads the lines at each piece's end one by one, so the default 8 KiB would slow it.
-    let mut builder = DecodeReaderBytesBuilder::new();
-    builder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
-    builder.build_with_buffer(reader, vec![0; 64 * 1024]).expect("the buffer holds more than one character")
 }
 
 fn file_path(path: Option<&Path>) -> Option<&Path> {
