@@ -37,6 +37,9 @@ impl Kb {
     /// FTS5 always finds something, so a hit counts only if the prose has much of its title, and if it has much of what
     /// the prose keeps talking about.
     pub fn guess(&self, prose: &str) -> Result<Option<Guess>> {
+        if prose.is_empty() {
+            return Ok(None);
+        }
         let rarity = Rarity::new(self)?;
         let mut uses: BTreeMap<String, Use> = BTreeMap::new();
         for concept in self.vocabulary()?.concepts(prose) {
