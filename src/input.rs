@@ -21,23 +21,37 @@ pub fn parse_reader<S: Sink>(reader: impl Read, sink: S, options: Options) -> io
 }
 
 /// Hands the text to `receive` in pieces. Invalid bytes become U+FFFD.
-pub fn read_text(mut reader: impl Read, mut receive: impl FnMut(&str)) -> io::Result<()> {
-    // The parser reads the lines at each piece's end one by one, so smaller pieces would slow it.
-    let (mut decoder, mut bytes, mut text) = (encoding_rs::UTF_8.new_decoder(), vec![0; 64 << 10], String::new());
-    loop {
-        let length = match reader.read(&mut bytes) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-            length => length?,
-        };
-        text.clear();
-        text.reserve(decoder.max_utf8_buffer_length(length).unwrap_or_default());
-        // With that much room it takes all the bytes.
-        _ = decoder.decode_to_string(&bytes[..length], &mut text, length == 0);
-        if !text.is_empty() {
-            receive(&text);
-        }
-        if length == 0 {
-            return Ok(());
+pub fn read_text(reader: impl Read, receive: impl FnMut(&str)) -> io::Result<()> {
+    Buffers::default().read_text(reader, receive)
+}
+
+/// What [`read_text`] works in, for one who reads many inputs.
+#[derive(Default)]
+pub(crate) struct Buffers {
+    bytes: Vec<u8>,
+    text: String,
+}
+
+impl Buffers {
+    pub fn read_text(&mut self, mut reader: impl Read, mut receive: impl FnMut(&str)) -> io::Result<()> {
+        let (Self { bytes, text }, mut decoder) = (self, encoding_rs::UTF_8.new_decoder());
+        // The parser reads the lines at each piece's end one by one, so smaller pieces would slow it.
+        bytes.resize(64 << 10, 0);
+        loop {
+            let length = match reader.read(bytes) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                length => length?,
+            };
+            text.clear();
+            text.reserve(decoder.max_utf8_buffer_length(length).unwrap_or_default());
+            // With that much room it takes all the bytes.
+            _ = decoder.decode_to_string(&bytes[..length], text, length == 0);
+            if !text.is_empty() {
+                receive(text);
+            }
+            if length == 0 {
+                return Ok(());
+            }
         }
     }
 }

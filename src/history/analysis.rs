@@ -3,71 +3,35 @@
 use tftriage_grammar::{Action, Context, Diagnostic, Plan, ResourceChange, Severity, Sink, SourceLine, Value};
 use tftriage_kb::Kb;
 
-use super::{template, transcript};
+use super::{
+    rows::{ChangeRow, ErrorRow, FindingRow, Rows},
+    template, transcript,
+};
 use crate::triage::{self, Finding, KnownVersions, Report, Triage};
 
-/// Everything that is derived from one transcript.
-pub struct Analysis {
-    pub report: Report,
-    pub(super) rows: Rows,
-}
-
-/// The sink that builds an [`Analysis`].
+/// The sink that builds a log's [`Rows`].
 pub struct Analyser<'kb> {
     triage: Triage<'kb>,
     rows: Rows,
 }
 
-#[derive(Default)]
-pub(super) struct Rows {
-    /// Each plan's unit.
-    pub plans: Vec<Option<String>>,
-    pub changes: Vec<ChangeRow>,
-    pub errors: Vec<ErrorRow>,
-    /// One for each finding.
-    pub templates: Vec<String>,
-}
-
-pub(super) struct ChangeRow {
-    /// Its place in `plans`.
-    pub plan: usize,
-    pub line: usize,
-    pub action: Option<Action>,
-    pub address: Option<String>,
-    pub resource_type: Option<String>,
-    pub attributes: Vec<String>,
-    /// Equal for two changes that take one address to the same values.
-    pub fingerprint: i64,
-    /// The place of the finding that covers it.
-    pub finding: Option<usize>,
-}
-
-pub(super) struct ErrorRow {
-    pub unit: Option<String>,
-    pub line: usize,
-    pub address: Option<String>,
-    pub resource_type: Option<String>,
-    pub message: String,
-    pub template: String,
-}
-
 /// How many characters of an error can be searched. The transcript has all of it.
 const LONGEST_MESSAGE: usize = 1000;
-
-impl Analysis {
-    /// Applies this knowledge to a stored transcript. `source` is the log's name.
-    pub fn of_transcript(kb: &Kb, source: &str, packed: &[u8]) -> anyhow::Result<Self> {
-        let mut analyser = Analyser::new(kb);
-        for record in transcript::unpack(packed)? {
-            record?.replay(&mut analyser);
-        }
-        Ok(analyser.finish(source)?)
-    }
-}
+/// How many characters of a finding's first line of evidence are kept.
+const LONGEST_EVIDENCE: usize = 200;
 
 impl<'kb> Analyser<'kb> {
     pub fn new(kb: &'kb Kb) -> Self {
         Self { triage: Triage::new(kb), rows: Rows::default() }
+    }
+
+    /// One that has read a stored transcript.
+    pub fn of_transcript(kb: &'kb Kb, packed: &[u8]) -> std::io::Result<Self> {
+        let mut analyser = Self::new(kb);
+        for record in transcript::unpack(packed)? {
+            record?.replay(&mut analyser);
+        }
+        Ok(analyser)
     }
 
     /// How many plans, changes and errors it holds.
@@ -75,11 +39,18 @@ impl<'kb> Analyser<'kb> {
         self.rows.count()
     }
 
-    pub fn finish(self, source: &str) -> tftriage_kb::Result<Analysis> {
-        let (report, mut rows) = (self.triage.finish(source, &KnownVersions::default())?, self.rows);
-        rows.templates = report.findings.iter().map(|finding| rows.template_of(finding)).collect();
+    /// The whole diagnosis. `source` is the log's name.
+    pub fn into_report(self, source: &str) -> tftriage_kb::Result<Report> {
+        self.triage.finish(source, &KnownVersions::default())
+    }
+
+    /// What is stored of the diagnosis.
+    pub fn into_rows(self) -> anyhow::Result<Rows> {
+        let (report, mut rows) = (self.triage.finish("", &KnownVersions::default())?, self.rows);
         rows.link_changes(&report.findings);
-        Ok(Analysis { report, rows })
+        let findings = report.findings.into_iter().map(|finding| FindingRow::of(finding, &rows));
+        rows.findings = findings.collect::<Result<_, _>>()?;
+        Ok(Rows { headline: report.headline, versions: serde_json::to_string(&report.versions)?, ..rows })
     }
 }
 
@@ -116,10 +87,6 @@ impl Sink for Analyser<'_> {
 }
 
 impl Rows {
-    pub fn count(&self) -> usize {
-        self.plans.len() + self.changes.len() + self.errors.len()
-    }
-
     fn template_of(&self, finding: &Finding) -> String {
         let line = finding.evidence.first().map(|evidence| evidence.line);
         let is_its_error = |error: &&ErrorRow| {
@@ -141,6 +108,30 @@ impl Rows {
             let place = change.address.as_deref().map(|address| (&self.plans[change.plan], address));
             change.finding = place.and_then(|place| covered.get(&place).copied());
         }
+    }
+}
+
+impl FindingRow {
+    fn of(finding: Finding, rows: &Rows) -> serde_json::Result<Self> {
+        let evidence = finding.evidence.first();
+        Ok(Self {
+            line: evidence.map(|evidence| evidence.line),
+            evidence: evidence.map(|evidence| triage::shorten(&evidence.text, LONGEST_EVIDENCE)),
+            template: rows.template_of(&finding),
+            is_unexplained: finding.is_unexplained(),
+            attributes: serde_json::to_string(&finding.attributes)?,
+            fixes: serde_json::to_string(&finding.fixes)?,
+            unit: finding.unit,
+            id: finding.id,
+            severity: finding.severity,
+            confidence: finding.confidence,
+            basis: finding.basis,
+            verdict: finding.verdict,
+            count: finding.count,
+            title: finding.title,
+            address: finding.address,
+            resource_type: finding.resource_type,
+        })
     }
 }
 

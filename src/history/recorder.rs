@@ -6,16 +6,14 @@ use tftriage_grammar::{Context, Diagnostic, LogFacts, Plan, Sink, SourceLine};
 use tftriage_kb::Kb;
 
 use super::{
-    analysis::{Analyser, Analysis},
-    transcript::{Packer, Record, StoredPlan},
+    recording::{Found, Recording},
+    transcript::Packer,
 };
-use crate::redact::Redactor;
 
-/// Redacts what the parser finds, adds it to a transcript and analyses it.
-pub struct Recorder<'a> {
+/// Makes a [`Recording`] of what the parser finds. It holds little, and works off the rest as it comes.
+pub struct Recorder<'a, 'kb> {
     packer: &'a mut Packer,
-    analyser: Analyser<'a>,
-    redactor: Redactor,
+    recording: Recording<'kb>,
     facts: LogFacts,
     /// A sink cannot fail, so the failure waits to be asked for.
     failure: &'a Failure,
@@ -24,70 +22,46 @@ pub struct Recorder<'a> {
 /// Why a log cannot be stored. Its reader checks this, so as to stop early.
 pub type Failure = std::cell::RefCell<Option<io::Error>>;
 
-/// What is stored of a log's text.
-pub struct Content {
-    pub transcript: Vec<u8>,
-    pub analysis: Analysis,
-}
-
-impl Content {
-    /// Roughly how much memory it takes.
-    pub fn bytes(&self) -> usize {
-        let Analysis { report, rows } = &self.analysis;
-        self.transcript.len() + 256 * rows.count() + 2048 * (report.findings.len() + rows.errors.len())
-    }
-}
-
-/// A log is held in memory until it is stored whole, and these bound that.
-const MOST_ROWS: usize = 500_000;
-const LARGEST_TRANSCRIPT: usize = 64 << 20;
-
-impl<'a> Recorder<'a> {
-    pub fn new(kb: &'a Kb, packer: &'a mut Packer, failure: &'a Failure) -> Self {
+impl<'a, 'kb> Recorder<'a, 'kb> {
+    pub fn new(kb: &'kb Kb, packer: &'a mut Packer, failure: &'a Failure) -> Self {
         packer.start();
-        Self { packer, analyser: Analyser::new(kb), redactor: Redactor::new(), facts: LogFacts::default(), failure }
+        Self { packer, recording: Recording::new(kb), facts: LogFacts::default(), failure }
     }
 
-    /// The content, and what the log says about itself, which is not redacted.
-    pub fn finish(self) -> io::Result<(Content, LogFacts)> {
+    /// The recording, and what the log says about itself, which is not redacted.
+    pub fn finish(mut self) -> io::Result<(Recording<'kb>, LogFacts)> {
         self.failure.take().map_or(Ok(()), Err)?;
-        let analysis = self.analyser.finish("").map_err(io::Error::other)?;
-        Ok((Content { transcript: self.packer.finish()?, analysis }, self.facts))
+        if self.recording.is_large() {
+            // The packer holds the start of its transcript, and the next log needs the packer.
+            self.recording.seal(self.packer)?;
+        }
+        Ok((self.recording, self.facts))
     }
 
-    fn record(&mut self, record: impl FnOnce(&mut Redactor) -> serde_json::Result<Record>) {
-        let add = || -> io::Result<()> {
-            let record = record(&mut self.redactor)?;
-            let size = self.packer.push(&record)?;
-            record.replay(&mut self.analyser);
-            if size > LARGEST_TRANSCRIPT || self.analyser.row_count() > MOST_ROWS {
-                return Err(io::Error::other(
-                    "one log holds more than 500,000 changes and errors, or 64 MiB of them compressed; split it",
-                ));
-            }
-            Ok(())
-        };
-        if let Err(error) = add() {
+    fn record(&mut self, found: Found) {
+        if let Err(error) = self.recording.add(found, self.packer) {
             self.failure.replace(Some(error));
         }
     }
 }
 
-impl Sink for Recorder<'_> {
-    fn plan(&mut self, plan: Plan) {
-        self.record(|redactor| Ok(Record::Plan(StoredPlan::of(plan, redactor))));
+impl Sink for Recorder<'_, '_> {
+    fn plan(&mut self, mut plan: Plan) {
+        // They are not stored, so they need not be held.
+        plan.output_changes = Vec::new();
+        self.record(Found::Plan(plan));
     }
 
     fn diagnostic(&mut self, diagnostic: Diagnostic) {
-        self.record(|redactor| Record::of_diagnostic(&diagnostic, redactor));
+        self.record(Found::Diagnostic(Box::new(diagnostic)));
     }
 
     fn unparsed(&mut self, line: SourceLine) {
-        self.record(|_| Ok(Record::Unparsed(line.number)));
+        self.record(Found::Unparsed(line.number));
     }
 
     fn context(&mut self, mut context: Context) {
         self.facts = std::mem::take(&mut context.log);
-        self.record(|redactor| Record::of_context(context, redactor));
+        self.record(Found::Context(Box::new(context)));
     }
 }

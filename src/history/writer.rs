@@ -12,7 +12,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use tftriage_facts::words;
 use tftriage_kb::Kb;
 
-use super::{Content, Filter, Label, Rematched, Time, analysis::Analysis, database, private, rows};
+use super::{Content, Filter, Label, Rematched, Time, analysis::Analyser, database, private, rows};
 
 /// A hash that stands for a path or a content, so that neither is stored.
 pub type Key = [u8; 16];
@@ -142,9 +142,10 @@ impl Writer {
                 let sql = "SELECT unit, data FROM log JOIN transcript ON log = id WHERE id = ?";
                 let (unit, packed): (Option<String>, Vec<u8>) =
                     db.prepare_cached(sql)?.query_row([id], |row| row.try_into())?;
-                let analysis =
-                    Analysis::of_transcript(kb, "", &packed).with_context(|| format!("log {id} is damaged"))?;
-                rows::replace(db, id, unit.as_deref(), &analysis)
+                let rows = Analyser::of_transcript(kb, &packed)
+                    .with_context(|| format!("log {id} is damaged"))?
+                    .into_rows()?;
+                rows::replace(db, id, unit.as_deref(), &rows)
             })?;
             totals = Rematched { logs: totals.logs + 1, changed: totals.changed + u32::from(changed) };
             on_log(totals.logs as usize, ids.len());
@@ -199,7 +200,7 @@ fn is_copy(db: &Connection, log: &NewLog) -> rusqlite::Result<bool> {
 fn insert(db: &Connection, id: Option<i64>, log: &NewLog, labels: &BTreeMap<String, String>) -> anyhow::Result<()> {
     let [project, job, unit] = [("project", &log.project), ("job", &log.job), ("unit", &log.unit)]
         .map(|(key, found)| labels.get(key).cloned().or_else(|| found.as_deref().map(private::name)));
-    let report = &log.content.analysis.report;
+    let Content { transcript, rows } = &log.content;
     let id =
         db.prepare_cached("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.insert(params![
             id,
@@ -214,12 +215,12 @@ fn insert(db: &Connection, id: Option<i64>, log: &NewLog, labels: &BTreeMap<Stri
             job,
             unit,
             i64::try_from(log.bytes)?,
-            report.headline,
-            serde_json::to_string(&report.versions)?,
+            rows.headline,
+            rows.versions,
         ])?;
     for (key, value) in labels {
         db.prepare_cached("INSERT INTO label VALUES (?, ?, ?)")?.execute((id, key, value))?;
     }
-    db.prepare_cached("INSERT INTO transcript VALUES (?, ?)")?.execute((id, &log.content.transcript))?;
-    rows::insert(db, id, unit.as_deref(), &log.content.analysis)
+    db.prepare_cached("INSERT INTO transcript VALUES (?, ?)")?.execute((id, transcript))?;
+    rows::insert(db, id, unit.as_deref(), rows)
 }

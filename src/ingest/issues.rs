@@ -16,6 +16,7 @@ use serde_json::{Deserializer, Value};
 use tftriage_grammar::Options;
 
 use super::{
+    batch::Parsed,
     job::Job,
     key,
     limits::{self, Watched, refuse_if},
@@ -56,7 +57,7 @@ pub fn is_export(head: &[u8]) -> bool {
     has(&["body", "comments"]) && (keys.len() <= 2 || has(&["number", "title", "url", "issue_url", "createdAt"]))
 }
 
-impl<'a> Worker<'a> {
+impl<'a> Worker<'a, '_> {
     pub(super) fn issues(&mut self, job: &Arc<Job<'a>>, place: &Place, reader: &mut dyn Read) -> io::Result<()> {
         let (held, mut position) = (Cell::new(0), 0);
         let reader = Watched(reader, |bytes: &[u8]| {
@@ -67,7 +68,7 @@ impl<'a> Worker<'a> {
             held.set(0);
             position += 1;
             let place = place.member(&issue.number.unwrap_or(position).to_string(), None);
-            self.issue(&place, &issue).unwrap_or_else(|error| job.fail(&place.name, error));
+            self.issue(job, &place, &issue).unwrap_or_else(|error| job.fail(&place.name, error));
         });
         // Pages may follow one another.
         let mut json = Deserializer::from_reader(decoded(reader));
@@ -80,7 +81,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn issue(&mut self, place: &Place, issue: &Issue) -> io::Result<()> {
+    fn issue(&mut self, job: &Arc<Job<'a>>, place: &Place, issue: &Issue) -> io::Result<()> {
         let comments = issue.comments.as_array().into_iter().flatten().map(|comment| comment["body"].as_str());
         let posts: Vec<_> =
             [issue.title.as_deref(), issue.body.as_deref()].into_iter().chain(comments).flatten().collect();
@@ -91,20 +92,23 @@ impl<'a> Worker<'a> {
         let posted =
             issue.created_at.as_deref().and_then(|time| Time::from_seconds(Time::first_of(time).ok()?.seconds()));
         let (time, time_source) = posted.map_or(place.time, |time| (time, TimeSource::Post));
-        self.store(NewLog {
+        let (name, labels) = (link.unwrap_or(&place.name).to_owned(), self.run.request.labels);
+        let project = link.and_then(repository).or_else(|| place.names().project);
+        let describe = Box::new(move |content| NewLog {
             key: text.key,
             fingerprint: None,
             role: None,
-            name: link.unwrap_or(&place.name).to_owned(),
+            name,
             time,
             time_source,
-            project: link.and_then(repository).or_else(|| place.names().project),
+            project,
             job: None,
             unit: None,
-            labels: self.run.request.labels.to_vec(),
+            labels: labels.to_vec(),
             bytes: text.bytes,
-            content: text.content,
+            content,
         });
+        self.store(Parsed { job: Arc::clone(job), name: place.name.clone(), recording: text.recording, describe });
         Ok(())
     }
 }

@@ -27,6 +27,10 @@ impl<'a> Job<'a> {
         Self { run, file, unshown: size.into(), allowance: limits::FREE_EXPANSION.into(), has_failed: false.into() }
     }
 
+    pub fn is_pipe(&self) -> bool {
+        self.file.is_none()
+    }
+
     /// Counts the file's own bytes.
     pub fn source<R: Read>(&self, reader: R) -> Watched<R, impl FnMut(&[u8]) -> io::Result<()>> {
         Watched(reader, |bytes: &[u8]| {

@@ -8,16 +8,14 @@ use std::{
 use tftriage_grammar::{LogFacts, Options, Parser};
 
 use super::{
+    batch::Parsed,
+    job::Job,
     key,
     limits::{LineLength, Watched},
-    lock,
     place::Place,
     worker::Worker,
 };
-use crate::{
-    history::{Content, Failure, Key, NewLog, Outcome, Recorder, Time, TimeSource},
-    input,
-};
+use crate::history::{Content, Failure, Key, NewLog, Recorder, Recording, Time, TimeSource};
 
 /// A function that is handed each part of a text in turn.
 pub type ReadPart<'r> = &'r mut dyn FnMut(&mut dyn Read) -> io::Result<()>;
@@ -26,51 +24,63 @@ pub type ReadPart<'r> = &'r mut dyn FnMut(&mut dyn Read) -> io::Result<()>;
 const STAMPED_HEAD: usize = 1024;
 
 /// A text that has been read.
-pub struct Text {
-    pub content: Content,
+pub struct Text<'kb> {
+    pub recording: Recording<'kb>,
     pub facts: LogFacts,
     pub bytes: u64,
     /// The place's key. What came through a pipe is known by its content and labels instead.
     pub key: Key,
 }
 
-impl Worker<'_> {
+impl<'a, 'kb> Worker<'a, 'kb> {
     /// `head` is the start of what `reader` gives.
-    pub(super) fn log(&mut self, place: &Place, head: &[u8], reader: &mut dyn Read) -> io::Result<()> {
-        self.log_in_parts(place, head, |read| read(reader))
+    pub(super) fn log(
+        &mut self,
+        job: &Arc<Job<'a>>,
+        place: &Place,
+        head: &[u8],
+        reader: &mut dyn Read,
+    ) -> io::Result<()> {
+        self.log_in_parts(job, place, head, |read| read(reader))
     }
 
     pub(super) fn log_in_parts(
         &mut self,
+        job: &Arc<Job<'a>>,
         place: &Place,
         head: &[u8],
         parts: impl FnOnce(ReadPart<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let Text { content, facts, bytes, key: own_key } = self.text(place.key, Options::without_prose(), parts)?;
-        let stamp = facts.first_timestamp.and_then(Time::from_seconds);
-        let (time, time_source) = stamp.map_or(place.time, |time| (time, TimeSource::Stamp));
-        let names = place.names();
-        // Logs without stamps may be alike to the byte and still be different runs.
-        let fingerprint = stamp.map(|time| {
-            let numbers = [time.seconds().to_le_bytes(), bytes.to_le_bytes()].concat();
-            let [folder, file] = place.last_names().map(str::as_bytes);
-            let project = names.project.as_deref().unwrap_or_default().as_bytes();
-            key([project, folder, file, &numbers, &head[..head.len().min(STAMPED_HEAD)], &content.transcript])
+        let Text { recording, facts, bytes, key: own_key } = self.text(place.key, Options::without_prose(), parts)?;
+        let (name, labels) = (place.name.clone(), self.run.request.labels);
+        let (place, head) = (place.clone(), head[..head.len().min(STAMPED_HEAD)].to_vec());
+        let describe = Box::new(move |content: Content| {
+            let stamp = facts.first_timestamp.and_then(Time::from_seconds);
+            let (time, time_source) = stamp.map_or(place.time, |time| (time, TimeSource::Stamp));
+            let names = place.names();
+            // Logs without stamps may be alike to the byte and still be different runs.
+            let fingerprint = stamp.map(|time| {
+                let numbers = [time.seconds().to_le_bytes(), bytes.to_le_bytes()].concat();
+                let [folder, file] = place.last_names().map(str::as_bytes);
+                let project = names.project.as_deref().unwrap_or_default().as_bytes();
+                key([project, folder, file, &numbers, &head, &content.transcript])
+            });
+            NewLog {
+                key: own_key,
+                fingerprint: fingerprint.filter(|_| place.key.is_some()),
+                role: place.role().filter(|_| place.key.is_some()),
+                name: place.name,
+                time,
+                time_source,
+                project: facts.project.or(names.project),
+                job: facts.job.or(names.job),
+                unit: names.unit,
+                labels: labels.to_vec(),
+                bytes,
+                content,
+            }
         });
-        self.store(NewLog {
-            key: own_key,
-            fingerprint: fingerprint.filter(|_| place.key.is_some()),
-            role: place.role().filter(|_| place.key.is_some()),
-            name: place.name.clone(),
-            time,
-            time_source,
-            project: facts.project.or(names.project),
-            job: facts.job.or(names.job),
-            unit: names.unit,
-            labels: self.run.request.labels.to_vec(),
-            bytes,
-            content,
-        });
+        self.store(Parsed { job: Arc::clone(job), name, recording, describe });
         Ok(())
     }
 
@@ -80,9 +90,9 @@ impl Worker<'_> {
         known_key: Option<Key>,
         options: Options,
         parts: impl FnOnce(ReadPart<'_>) -> io::Result<()>,
-    ) -> io::Result<Text> {
+    ) -> io::Result<Text<'kb>> {
         let failure = Failure::default();
-        let mut parser = Parser::new(Recorder::new(&self.kb, &mut self.packer, &failure), options);
+        let mut parser = Parser::new(Recorder::new(self.kb, &mut self.packer, &failure), options);
         let (mut bytes, mut line, mut hasher) =
             (0, LineLength::default(), known_key.is_none().then(blake3::Hasher::new));
         parts(&mut |part| {
@@ -93,21 +103,10 @@ impl Worker<'_> {
                 }
                 failure.take().map_or_else(|| line.check(piece), Err)
             });
-            input::read_text(watched, |text| parser.push(text))
+            self.buffers.read_text(watched, |text| parser.push(text))
         })?;
-        let (content, facts) = parser.finish().finish()?;
+        let (recording, facts) = parser.finish().finish()?;
         let by_content = hasher.map(|hasher| key([&hasher.finalize().as_bytes()[..], &self.run.labels]));
-        Ok(Text { content, facts, bytes, key: known_key.or(by_content).unwrap_or_default() })
-    }
-
-    pub(super) fn store(&self, log: NewLog) {
-        let totals = Arc::clone(&self.run.totals);
-        self.run.outbox.send(log.content.bytes(), move |writer| {
-            match writer.store(&log)? {
-                Outcome::Stored => lock(&totals).read += 1,
-                Outcome::Copy => lock(&totals).unchanged += 1,
-            }
-            Ok(())
-        });
+        Ok(Text { recording, facts, bytes, key: known_key.or(by_content).unwrap_or_default() })
     }
 }

@@ -2,8 +2,9 @@
 //!
 //! `walk` lists the files. Each core runs a `worker`, which takes a file, has `unpack` peel its compression and archives,
 //! and reads each log inside. `place` says what a path tells about a log, and `limits` refuses what is too large.
-//! The `outbox` takes what they have read to the writer.
+//! A `batch` of logs is finished together, and the `outbox` takes it to the writer.
 
+mod batch;
 mod issues;
 mod job;
 mod limits;

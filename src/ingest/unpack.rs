@@ -37,7 +37,7 @@ enum Compression {
     Bzip2,
 }
 
-impl<'a> Worker<'a> {
+impl<'a> Worker<'a, '_> {
     /// Reads all logs in a stream. `file` is what it comes straight from, if that is a file.
     pub(super) fn unpack(
         &mut self,
@@ -65,7 +65,7 @@ impl<'a> Worker<'a> {
         match (format, file) {
             (Format::Binary, _) => self.skip(),
             (Format::Text, _) if issues::is_export(&head) => self.issues(job, place, &mut whole),
-            (Format::Text, _) => self.log(place, &head, &mut whole),
+            (Format::Text, _) => self.log(job, place, &head, &mut whole),
             (Format::Compressed(kind), _) => self.unpack(job, &inside(), &mut job.unpacked(kind.decoder(whole)?), None),
             (Format::Tar, _) => self.tar(job, &inside(), &mut whole),
             (Format::Zip, Some(file)) => self.zip(job, &inside(), BufReader::new(job.source(file))),

@@ -13,6 +13,7 @@ pub struct Found {
     pub path: PathBuf,
     /// How many of its last components lie below the given path.
     pub depth: usize,
+    pub may_be_link: bool,
 }
 
 /// The files in name order. Links are followed, and a folder is entered once however many lead to it.
@@ -20,7 +21,7 @@ pub fn files(paths: &[PathBuf]) -> impl Iterator<Item = anyhow::Result<Found>> +
     let entered = Arc::new(Mutex::new(HashSet::new()));
     paths.iter().flat_map(move |root| {
         let is_folder = root != Path::new("-") && root.is_dir();
-        let file = (!is_folder).then(|| Ok(Found { path: root.clone(), depth: 0 }));
+        let file = (!is_folder).then(|| Ok(Found { path: root.clone(), depth: 0, may_be_link: true }));
         let entered = Arc::clone(&entered);
         let is_new = move |folder: &Path| {
             let key = |path: PathBuf| super::key([path.as_os_str().as_encoded_bytes()]);
@@ -48,7 +49,9 @@ fn below(
     walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp).filter_entry(is_wanted);
     walk.build().filter_map(move |entry| match entry {
         Ok(entry) if is_folder(&entry) => None,
-        Ok(entry) => Some(Ok(Found { depth: entry.depth(), path: entry.into_path() })),
+        Ok(entry) => {
+            Some(Ok(Found { depth: entry.depth(), may_be_link: entry.path_is_symlink(), path: entry.into_path() }))
+        }
         Err(error) if is_link_to_nothing_new(&error) => None,
         Err(error) => Some(Err(anyhow::anyhow!("cannot read {error}"))),
     })

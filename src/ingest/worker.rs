@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File, Metadata},
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex},
     time::UNIX_EPOCH,
 };
@@ -11,16 +11,20 @@ use std::{
 use crossbeam_channel::{Receiver, Sender};
 use tftriage_kb::Kb;
 
-use super::{Run, job::Job, key, lock, place::Place, walk::Found};
+use super::{Run, batch::Batch, job::Job, key, lock, place::Place, walk::Found};
 use crate::{
     history::{Packer, Time, TimeSource},
     input,
 };
 
-pub struct Worker<'a> {
+pub struct Worker<'a, 'kb> {
     pub(super) run: &'a Run<'a>,
-    pub(super) kb: Kb,
+    pub(super) kb: &'kb Kb,
     pub(super) packer: Packer,
+    pub(super) buffers: input::Buffers,
+    pub(super) batch: Batch<'a, 'kb>,
+    /// The latest file's folder, and its real path.
+    folder: Option<(PathBuf, PathBuf)>,
     /// Where to offer members, while there are files left.
     offers: Option<Sender<Member<'a>>>,
 }
@@ -41,7 +45,8 @@ pub fn work<'a>(
     files: &Mutex<impl Iterator<Item = anyhow::Result<Found>>>,
     (offers, offered): (Sender<Member<'a>>, Receiver<Member<'a>>),
 ) -> anyhow::Result<()> {
-    let mut worker = Worker { run, kb: run.request.knowledge.open()?, packer: Packer::new()?, offers: Some(offers) };
+    let (kb, (buffers, batch, folder)) = (&run.request.knowledge.open()?, Default::default());
+    let mut worker = Worker { run, kb, packer: Packer::new()?, buffers, batch, folder, offers: Some(offers) };
     while run.can_write() {
         if let Ok(member) = offered.try_recv() {
             worker.take(member);
@@ -54,11 +59,15 @@ pub fn work<'a>(
         }
     }
     worker.offers = None;
-    offered.into_iter().for_each(|member| worker.take(member));
-    Ok(())
+    loop {
+        offered.try_iter().for_each(|member| worker.take(member));
+        worker.finish_batch();
+        let Ok(member) = offered.recv() else { return Ok(()) };
+        worker.take(member);
+    }
 }
 
-impl<'a> Worker<'a> {
+impl<'a> Worker<'a, '_> {
     /// Reads a member of an archive, or offers it to the other workers. A failure is reported.
     pub(super) fn member(&mut self, job: &Arc<Job<'a>>, place: Place, size: u64, reader: &mut dyn Read) {
         let mut read = || match self.offers.as_ref().filter(|offers| size <= LARGEST_OFFERED && !offers.is_full()) {
@@ -80,14 +89,14 @@ impl<'a> Worker<'a> {
         self.unpack(&job, &place, &mut &bytes[..], None).unwrap_or_else(|error| job.fail(&place.name, error));
     }
 
-    fn file(&mut self, Found { path, depth }: &Found) -> anyhow::Result<()> {
+    fn file(&mut self, Found { path, depth, may_be_link }: &Found) -> anyhow::Result<()> {
         let name = input::name(Some(path));
         let cannot_read = |error| anyhow::Error::new(error).context(format!("cannot read {name}"));
         let metadata = (path != Path::new("-")).then(|| fs::metadata(path)).transpose().map_err(cannot_read)?;
         let Some(metadata) = metadata.filter(Metadata::is_file) else {
             return if *depth == 0 { self.pipe(path, name) } else { Ok(self.skip()?) };
         };
-        let real = path.canonicalize().map_err(cannot_read)?;
+        let real = if *may_be_link { path.canonicalize() } else { self.real_path(path) }.map_err(cannot_read)?;
         if self.run.own_files.contains(&real) {
             return Ok(());
         }
@@ -112,7 +121,18 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
+    /// For a file that is no link. Resolving a path takes a system call for each component, so a folder's is kept.
+    fn real_path(&mut self, path: &Path) -> io::Result<PathBuf> {
+        let (Some(folder), Some(file)) = (path.parent(), path.file_name()) else { return path.canonicalize() };
+        let (_, real) = match &mut self.folder {
+            Some(latest) if latest.0 == folder => latest,
+            latest => latest.insert((folder.to_owned(), folder.canonicalize()?)),
+        };
+        Ok(real.join(file))
+    }
+
     fn pipe(&mut self, path: &Path, name: String) -> anyhow::Result<()> {
+        self.finish_batch();
         let (job, place) = (Arc::new(Job::new(self.run, None, 0)), Place::of_pipe(name));
         let mut source = job.source(input::open(Some(path))?);
         self.unpack(&job, &place, &mut source, None).unwrap_or_else(|error| job.fail(&place.name, error));

@@ -18,7 +18,7 @@ use crate::history::Time;
 /// The first step of every GitHub job.
 const FIRST_STEP: &str = "Set up job";
 
-impl<'a> Worker<'a> {
+impl<'a> Worker<'a, '_> {
     pub(super) fn zip(&mut self, job: &Arc<Job<'a>>, place: &Place, reader: impl Read + Seek) -> io::Result<()> {
         let mut archive = ZipArchive::new(reader)?;
         let names: Vec<_> = archive.file_names_raw().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
@@ -41,7 +41,7 @@ impl<'a> Worker<'a> {
                     return Ok(());
                 }
                 drop(first);
-                self.log_in_parts(&member, &[], |read| {
+                self.log_in_parts(job, &member, &[], |read| {
                     parts
                         .iter()
                         .try_for_each(|part| read(&mut job.unpacked(archive.by_index(*part)?).chain(&b"\n"[..])))

@@ -8,7 +8,7 @@ use tftriage_kb::Kb;
 
 use super::{History, Json, Row, at_most};
 use crate::{
-    history::{Filter, Time, analysis::Analysis, private},
+    history::{Filter, Time, analysis::Analyser, private},
     triage::{Fix, KnownVersions, Report},
 };
 
@@ -132,7 +132,7 @@ impl History {
 
     /// The full diagnosis of a stored log, by this knowledge.
     pub fn diagnose(&self, kb: &Kb, log: &Log) -> Result<Report> {
-        Ok(Analysis::of_transcript(kb, &log.name, &self.transcript(log.log)?)?.report)
+        Ok(Analyser::of_transcript(kb, &self.transcript(log.log)?)?.into_report(&log.name)?)
     }
 
     pub(super) fn transcript(&self, log: i64) -> Result<Vec<u8>> {
