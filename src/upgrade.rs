@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::{bail, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
-use tftriage_facts::{Cells, FactKind, Outcome, Version};
+use tftriage_facts::{Cells, FactKind, Outcome, Version, path::covers};
 use tftriage_grammar::{Context, Diagnostic, Plan, Sink};
-use tftriage_kb::{Kb, Known, Match, Range, ReleaseFact, Result, Transition, nearest, path::covers};
+use tftriage_kb::{Kb, Known, Match, Range, ReleaseFact, Result, Transition, nearest};
 
 use crate::{
     lookup::{self, Change, Releases},

@@ -60,6 +60,14 @@ fn a_query_is_inert_in_every_format() {
     }
 }
 
+#[test]
+fn a_refused_argument_is_inert() {
+    for arguments in [&["diagnose", "--format", HOSTILE][..], &["lookup", "--provider", HOSTILE, "a"], &[HOSTILE]] {
+        let done = tftriage().env("CLICOLOR_FORCE", "1").args(arguments).assert().code(2);
+        assert_inert(&String::from_utf8_lossy(&done.get_output().stderr));
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_files_name_is_inert_and_starts_no_line() {

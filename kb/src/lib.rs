@@ -13,7 +13,6 @@ mod compile;
 mod component;
 mod entry;
 mod lint;
-pub mod path;
 mod pattern;
 mod query;
 mod search;

@@ -7,9 +7,10 @@ use std::{
 };
 
 use serde::Deserialize;
+use tftriage_facts::path::outward;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use crate::{Condition, Entry, Example, Match, On, Pattern, Range, Workaround, path::outward};
+use crate::{Condition, Entry, Example, Match, On, Pattern, Range, Workaround};
 
 /// An entry, with where it came from.
 #[derive(Debug, Clone)]

@@ -1,9 +1,9 @@
 //! Where a measured history changes, as exactly as measurements and release notes allow.
 
 use serde::Serialize;
-use tftriage_facts::{FactKind, History, Outcome, Version};
+use tftriage_facts::{FactKind, History, Outcome, Version, path::outward};
 
-use crate::{Kb, ReleaseFact, Result, path::outward};
+use crate::{Kb, ReleaseFact, Result};
 
 /// A release at which a provider began to plan a change differently.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, schemars::JsonSchema)]

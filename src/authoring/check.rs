@@ -1,7 +1,7 @@
 //! Checks entries against their own examples, each other and the atlas.
 
-use tftriage_facts::{Direction, History, Outcome, Version};
-use tftriage_kb::{Attributes, EntryFile, Example, Fault, Kb, Match, On, Result, Sources, path::outward};
+use tftriage_facts::{Direction, History, Outcome, Version, path::outward};
+use tftriage_kb::{Attributes, EntryFile, Example, Fault, Kb, Match, On, Result, Sources};
 
 use crate::triage::{self, Confidence, KnownVersions, reference};
 

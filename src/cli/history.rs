@@ -230,7 +230,9 @@ impl Arguments {
     fn list<R: Row>(&self, rows: &[R], hidden: &[&str]) -> Result<()> {
         let shown = &rows[..rows.len().min(self.limit())];
         self.print(&shown, shown, |out| {
-            print::table(out, shown, hidden)?;
+            if rows.is_empty() || !shown.is_empty() {
+                print::table(out, shown, hidden)?;
+            }
             if shown.len() < rows.len() {
                 writeln!(out, "There are more: raise --limit to see them.")?;
             }

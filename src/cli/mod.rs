@@ -91,6 +91,16 @@ impl Cli {
     }
 }
 
+/// Ends a run whose arguments were refused, or asked for help. A refusal quotes the argument, which may be anything.
+pub fn refuse(error: clap::Error) -> ExitCode {
+    if !error.use_stderr() {
+        error.exit()
+    }
+    // There is nowhere left to report a closed standard error.
+    let _ = write!(io::stderr(), "{}", printable(&error.render().to_string()));
+    ExitCode::from(Status::Failed as u8)
+}
+
 /// Buffered standard output for text that may be styled. Styles are dropped unless it is a terminal that wants colour.
 fn styled_stdout() -> impl Write {
     BufWriter::new(AutoStream::auto(io::stdout().lock()))

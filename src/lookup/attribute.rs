@@ -2,11 +2,11 @@
 
 use std::{cmp::Reverse, collections::BTreeSet, rc::Rc};
 
-use tftriage_facts::Outcome;
-use tftriage_kb::{
-    Kb, Known, Result,
+use tftriage_facts::{
+    Outcome,
     path::{covers, overlaps},
 };
+use tftriage_kb::{Kb, Known, Result};
 
 use super::{AttributePage, Hit, Kind, Reader, Timeline, entry, measurements::Measurements, wording};
 use crate::triage::{Verdict, reference::describe_fix};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use tftriage_kb::{Kb, Result, nearest, path::outward};
+use tftriage_facts::path::outward;
+use tftriage_kb::{Kb, Result, nearest};
 
 use super::{Correction, attribute};
 use crate::triage::reference::{address_steps, module_calls};

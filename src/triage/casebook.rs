@@ -1,8 +1,9 @@
 //! Sorts each plan's changes into cases as it arrives, and keeps one resource of each kind.
 
 use foldhash::{HashMap, HashSet};
+use tftriage_facts::path::overlaps;
 use tftriage_grammar::{Action, ActionReason, Plan, ReplaceOrder, ResourceChange};
-use tftriage_kb::{Kb, On, Result, Stake, path::overlaps};
+use tftriage_kb::{Kb, On, Result, Stake};
 
 use super::{
     Affected, Evidence, Relation, address,

@@ -1,7 +1,8 @@
 //! Works out the resource type of a fragment that has no header.
 
+use tftriage_facts::path::overlaps;
 use tftriage_grammar::{Context, Kind as NodeKind, ResourceChange};
-use tftriage_kb::{Kb, Result, path::overlaps};
+use tftriage_kb::{Kb, Result};
 
 use super::{
     casebook::{self, Casebook, Kind},

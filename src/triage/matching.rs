@@ -2,12 +2,12 @@
 
 use std::{cmp::Reverse, rc::Rc};
 
-use tftriage_facts::Direction;
-use tftriage_grammar::{Action, Document, Kind, Node, ResourceChange, Sign, Value, Versions};
-use tftriage_kb::{
-    Condition, Kb, Known, Match, On, Origin, Pattern, Result, normalise,
+use tftriage_facts::{
+    Direction,
     path::{covers, overlaps},
 };
+use tftriage_grammar::{Action, Document, Kind, Node, ResourceChange, Sign, Value, Versions};
+use tftriage_kb::{Condition, Kb, Known, Match, On, Origin, Pattern, Result, normalise};
 
 use super::{
     address,

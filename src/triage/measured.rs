@@ -1,11 +1,11 @@
 //! What the atlas and the release notes say about one cause.
 
-use tftriage_facts::{Cells, Direction, FactKind, History, Outcome, Version};
-use tftriage_grammar::Versions;
-use tftriage_kb::{
-    Attributes, Kb, ReleaseFact, Result, Transition,
+use tftriage_facts::{
+    Cells, Direction, FactKind, History, Outcome, Version,
     path::{covers, outward},
 };
+use tftriage_grammar::Versions;
+use tftriage_kb::{Attributes, Kb, ReleaseFact, Result, Transition};
 
 use super::{
     Basis,

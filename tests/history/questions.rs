@@ -101,6 +101,12 @@ fn tables_read_well() {
 }
 
 #[test]
+fn a_limit_of_none_does_not_say_that_there_is_nothing() {
+    let printed = two_projects().text(&["history", "logs", "--limit", "0"]);
+    assert_eq!(printed, "There are more: raise --limit to see them.\n");
+}
+
+#[test]
 fn resource_search_and_show_find_single_events() {
     let scratch = two_projects();
     assert_eq!(

@@ -3,6 +3,7 @@
 //! Each parses with [`str::parse`] and prints with `Display`. The crate's README describes both formats.
 
 mod atlas;
+pub mod path;
 mod releases;
 mod version;
 

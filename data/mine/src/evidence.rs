@@ -1,6 +1,6 @@
 //! Weighs a fact against the atlas.
 
-use tftriage_facts::{Atlas, Fact, FactKind, History, Outcome, Version};
+use tftriage_facts::{Atlas, Fact, FactKind, History, Outcome, Version, path::covers};
 
 /// What the measurements say of a fact.
 #[derive(Debug, PartialEq, Eq)]
@@ -17,11 +17,9 @@ pub enum Evidence {
 
 /// Compares `fact`, stated for `release`, with every direction of its attribute and of the attributes inside it.
 pub fn weigh(fact: &Fact, release: &Version, atlas: &Atlas) -> Evidence {
-    let inside =
-        |path: &str| path.strip_prefix(&fact.attribute).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    let inside = |path: &str| fact.attribute.is_empty() || covers(&fact.attribute, path);
     let attributes = atlas.resources.get(&fact.resource).into_iter().flatten();
-    let histories =
-        attributes.filter(|(path, _)| fact.attribute.is_empty() || inside(path)).flat_map(|(_, cells)| cells.values());
+    let histories = attributes.filter(|(path, _)| inside(path)).flat_map(|(_, cells)| cells.values());
     let newest = atlas.builds.keys().next_back();
     let sides: Vec<Sides> = histories.map(|history| Sides::of(history, release, newest)).collect();
     match fact.kind {

@@ -7,11 +7,12 @@ use std::{
 
 use regex::Regex;
 use serde_json::{Value, json};
+use tftriage_facts::path::covers;
 
 use crate::{
     plugin::Plugin,
     protocol::Complaint,
-    schema::{Attribute, Resource, Shape, Type, is_within},
+    schema::{Attribute, Resource, Shape, Type},
     settings::{Rule, Settings},
     state::{self, Arguments},
 };
@@ -122,7 +123,7 @@ impl Learner<'_, '_> {
             }
         }
         for path in conflicting {
-            let apart: Vec<_> = present.iter().copied().filter(|attribute| is_within(&attribute.path, path)).collect();
+            let apart: Vec<_> = present.iter().copied().filter(|attribute| covers(path, &attribute.path)).collect();
             let has_values =
                 |attribute: &&Attribute| matches!(&attribute.shape, Shape::Plain(kind) if *kind != Type::Bool);
             if apart.len() < present.len() && apart.iter().any(has_values) {
@@ -165,7 +166,7 @@ fn subject<'a>(attributes: &[&'a Attribute], complaint: &Complaint) -> Option<&'
         return named;
     }
     let words = mentioned_paths(&complaint.text);
-    let inside = |attribute: &&Attribute| complaint.path.is_empty() || is_within(&attribute.path, &complaint.path);
+    let inside = |attribute: &&Attribute| complaint.path.is_empty() || covers(&complaint.path, &attribute.path);
     let by_path = words.iter().filter_map(|word| find(word)).find(inside);
     if CONFLICT.is_match(&complaint.text) || by_path.is_some_and(|attribute| attribute.children().is_empty()) {
         return by_path.or(named);

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use prost::Message;
 use serde_json::Value;
+use tftriage_facts::path::covers;
 
 use crate::protocol::{self, Protocol};
 
@@ -90,7 +91,7 @@ impl Resource {
 
     /// The attribute at a dotted path.
     pub fn find(&self, path: &str) -> Option<&Attribute> {
-        self.walk(|attribute| is_within(path, &attribute.path)).pop().filter(|attribute| attribute.path == path)
+        self.walk(|attribute| covers(&attribute.path, path)).pop().filter(|attribute| attribute.path == path)
     }
 }
 
@@ -132,11 +133,6 @@ impl Type {
             _ => Self::Other,
         }
     }
-}
-
-/// Whether `path` is `ancestor` or lies inside it.
-pub fn is_within(path: &str, ancestor: &str) -> bool {
-    path.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 fn block(prefix: &str, message: &protocol::Block, protocol: Protocol) -> Result<Vec<Attribute>> {

@@ -9,13 +9,16 @@ use std::{
 };
 
 use serde_json::Value;
-use tftriage_facts::{Direction, Outcome};
+use tftriage_facts::{
+    Direction, Outcome,
+    path::{covers, overlaps},
+};
 
 use crate::{
     change::Change,
     plugin::{Failure, Plan, Plugin},
     samples::{Samples, mentioned_paths},
-    schema::{Attribute, Resource, Shape, Type, is_within},
+    schema::{Attribute, Resource, Shape, Type},
     state::{self, Arguments},
 };
 
@@ -123,9 +126,8 @@ impl<'a, 'plugin> Trial<'a, 'plugin> {
             return;
         }
         let words = mentioned_paths(failure.text());
-        let is_mentioned = |change: &&Change| {
-            words.iter().any(|word| is_within(change.path(), word) || word == change.attribute.name())
-        };
+        let is_mentioned =
+            |change: &&Change| words.iter().any(|word| covers(word, change.path()) || word == change.attribute.name());
         let (mentioned, others): (Vec<_>, Vec<_>) = batch.iter().copied().partition(is_mentioned);
         let parts = if mentioned.is_empty() || others.is_empty() {
             batch.split_at(batch.len() / 2)
@@ -167,7 +169,7 @@ impl<'a, 'plugin> Trial<'a, 'plugin> {
         let is_sole_cause = |change: &Change| {
             let shared = |path: &String| blamed.iter().filter(|other| overlaps(path, other.path())).count() > 1;
             let names_it =
-                |path: &String| is_within(path, change.path()) || (is_within(change.path(), path) && !shared(path));
+                |path: &String| covers(change.path(), path) || (covers(path, change.path()) && !shared(path));
             plan.replacing.iter().any(names_it) && !is_blamed(change, &control)
         };
         let (clear, unclear): (Vec<_>, Vec<_>) = blamed.iter().copied().partition(|change| is_sole_cause(change));
@@ -263,8 +265,4 @@ enum Origin {
     Created,
     /// The plan of an update from the bare configuration, for a retired type that can no longer be created.
     Existing,
-}
-
-fn overlaps(left: &str, right: &str) -> bool {
-    is_within(left, right) || is_within(right, left)
 }

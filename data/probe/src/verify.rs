@@ -7,14 +7,14 @@ use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
-use tftriage_facts::{Atlas, Direction, Outcome, Version};
+use tftriage_facts::{Atlas, Direction, Outcome, Version, path::covers};
 
 use crate::{
     change::Change,
     conda::{Installed, Package},
     plugin::{Failure, Plugin},
     samples::{Samples, mentioned_paths},
-    schema::{Attribute, Resource, is_within},
+    schema::{Attribute, Resource},
     settings::Settings,
     state::{self, Arguments},
     survey::{self, Cells},
@@ -172,7 +172,7 @@ fn prepare(
             attribute.settable
                 && !attribute.required
                 && !context.contains_key(&attribute.path)
-                && !is_within(change.path(), &attribute.path)
+                && !covers(&attribute.path, change.path())
         };
         let asks_for_more = ["must be specified", "required"].iter().any(|words| complaint.text.contains(words))
             && !complaint.text.contains("only one of");

@@ -18,8 +18,9 @@ pub use guess::Guess;
 use profile::Profile;
 use question::Question;
 pub use spelling::nearest;
+use tftriage_facts::path::covers;
 
-use crate::{Kb, Known, Result, path::covers};
+use crate::{Kb, Known, Result};
 
 /// Something that can be found.
 #[derive(Debug, Clone)]
