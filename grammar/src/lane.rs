@@ -80,6 +80,10 @@ impl Lane {
 
     /// Reads whole lines, and skips those that cannot matter while nothing is open.
     pub fn read_lines(&mut self, lines: &str, deliver: Deliver<'_>) {
+        self.read_text(lines, false, deliver);
+    }
+
+    fn read_text(&mut self, lines: &str, is_run: bool, deliver: Deliver<'_>) {
         // A log's first lines give its time.
         const READ_FOR_STAMP: usize = 8;
         let (mut at, mut read_up_to) = (0, 0);
@@ -100,6 +104,15 @@ impl Lane {
             }
             if at == lines.len() {
                 break;
+            }
+            if !is_run
+                && !self.units.is_idle()
+                && let Some(run) = self.unwrapper.start_run(&lines[at..], &mut self.units)
+            {
+                self.read_text(&run.lines, true, deliver);
+                at += run.taken;
+                self.unwrapper.end_run(run);
+                continue;
             }
             let length = scan::position(&lines.as_bytes()[at..], |step| scan::one_of(step, b"\n"));
             self.read_line(&lines[at..at + length], deliver);

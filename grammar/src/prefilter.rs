@@ -6,20 +6,20 @@ use aho_corasick::packed::Searcher;
 
 /// Every line that starts something holds one of these, or stands just above a line that does. Colour does not fall
 /// inside any of them, and JSON's escapes change none. The search goes by their first four bytes, so it is quickest
-/// when those are rare in other output.
+/// when those are rare in other output. It also stops at any blend of the literals that stand 16 apart, and in this
+/// order such blends are rare in build logs and prose. A new literal goes at the end.
 #[rustfmt::skip]
 const LITERALS: [&str; 50] = [
-    // Plans
-    " -> ", " => ", "\\u003e ", "  + ", "  - ", "  ~ ", "<computed>", "known after", "forces ", "will ", "must be", "has been", "has changed", "has moved",
-    "was deferred", "resource ", "Plan:", "No changes", "Changes to", "_changes", "unchanged ",
-    // Diagnostics
-    "Error", "Warning", "occurred", "failed: ", ".tf line", "StatusCode",
-    // Progress
-    "Creating.", "Creation c", "Modif", "Destr", "Reading..", "Import", "Still ", "Apply complete",
-    // Sentences and versions
-    "Terraform", "OpenTofu", "ersion", "rovider", "Install", "Using ", "Downloading ", "module \"", "Initializ",
-    // Wrappers
-    "workspace:", "Plan Result", "job name", "repository", "@level", "Failed to execute",
+    "@level", "No changes", "Creating.", "Warning", " => ", "has been", "Destr", "failed: ",
+    "StatusCode", "Initializ", "ule \"", "Using ", "  ~ ", "_changes", "forces ", "Failed to execute",
+
+    "  + ", "Apply complete", "OpenTofu", "<computed>", "Import", "Creation c", "Terraform", " -> ",
+    "Still ", "Changes to", "was deferred", "eading..", "\\u003e ", "occurred", "resource ", "rovider",
+
+    "has changed", "Modif", "Install", "Error", "repository", "known after", "Downloading ", "ersion",
+    "must be", "Plan:", "workspace:", "has moved", ".tf line", "job name", "Plan Result", "unchanged ",
+
+    "  - ", "will ",
 ];
 
 /// `None` on a processor without the vector instructions. Every line is then read.

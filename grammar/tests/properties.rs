@@ -124,6 +124,45 @@ proptest! {
     }
 }
 
+/// A wrapper is taken off many lines at once if they are pushed together.
+#[test]
+fn a_wrapped_case_is_the_same_whole_and_line_by_line() {
+    const STAMP: &str = "2026-03-04T10:11:12.123456Z";
+    fn docker(number: usize, line: &str) -> String {
+        let (log, stream) = (json!(format!("{line}\n")), if number.is_multiple_of(17) { "stderr" } else { "stdout" });
+        format!(r#"{{"log":{log},"stream":"{stream}","time":"{STAMP}"}}"#)
+    }
+    fn gitlab(number: usize, line: &str) -> String {
+        let (start, end) = line.split_at(line.floor_char_boundary(line.len() / 2));
+        match number % 13 {
+            0 => format!("{STAMP} 01O {start}\n{STAMP} 01O+{end}"),
+            7 => format!("{STAMP} 01O {line}\n{STAMP} 01E a warning"),
+            _ => format!("{STAMP} 01O {line}"),
+        }
+    }
+    fn stamped(number: usize, line: &str) -> String {
+        match number % 11 {
+            0 => format!("{STAMP} 50%\r{line}"),
+            5 => format!("{STAMP} {line}\n{STAMP} \x1b[36m[DEBUG]\x1b[0m retrying"),
+            _ => format!("{STAMP} {line}\r"),
+        }
+    }
+    fn buildkite(number: usize, line: &str) -> String {
+        if number < 4 { format!("\x1b[1m{line}") } else { format!("\x1b_bk;t=17726190{number:02}123\x07{line}") }
+    }
+    insta::glob!("cases/*.txt", |path| {
+        let plain = std::fs::read_to_string(path).unwrap().replace('␛', "\x1b").repeat(3);
+        let coloured = each_line(&plain, |_, line| format!("\x1b[1m{line}\x1b[0m"));
+        for wrap in [docker, gitlab, stamped, buildkite] {
+            for text in [each_line(&plain, wrap), each_line(&coloured, wrap)] {
+                let mut parser = Parser::new(Document::default(), Options::default());
+                text.split_inclusive('\n').for_each(|line| parser.push(line));
+                assert!(parser.finish() == parse(&text), "{}:\n{text}", path.display());
+            }
+        }
+    });
+}
+
 #[test]
 fn wrappers_stack() {
     let text = include_str!("cases/values.txt");

@@ -76,12 +76,13 @@ pub fn entry(line: &str) -> Parsed<'_, Entry<'_>> {
 
 /// `+ aws:SecureTransport = "false"`: before 1.1.8, object keys are bare whatever they hold.
 pub fn entry_with_odd_key(line: &str) -> Option<Entry<'_>> {
+    const JOINTS: [&str; 6] = ["= \"", "\" =", " ~ ", " + ", "  ", "hidden) "];
     let (start, sign) = opt(sign).parse(skip_blanks(line)).ok()?;
     start.match_indices(" = ").take(3).find_map(|(at, _)| {
         let key = start[..at].trim_end();
         let is_damage = key.starts_with(['\\', '*', '`', '“', '&', '–', '\u{a0}'])
             || key.split_once(' ').is_some_and(|(first, _)| !first.contains(char::is_alphanumeric))
-            || ["= \"", "\" =", " ~ ", " + ", "  ", "hidden) "].iter().any(|joint| key.contains(joint));
+            || (key.contains(' ') && JOINTS.iter().any(|joint| key.contains(joint)));
         let values = whole(values(skip_blanks(&start[at + 3..]))).filter(|_| !is_damage)?;
         Some(Entry::new(line, start, sign, Some(Name::Bare(key)), values))
     })

@@ -32,6 +32,11 @@ impl Chunks {
         self.0.is_empty()
     }
 
+    /// Whether it holds just one line, which ends unless the next piece from this source continues it.
+    pub fn waits_only_for(&self, source: &str) -> bool {
+        matches!(&self.0[..], [(own, Held { depth: 1, .. }, Joint::MayBeContinued)] if own == source)
+    }
+
     pub fn is_idle(&self) -> bool {
         self.0.iter().all(|(_, held, joint)| *joint != Joint::Unfinished && !crate::prefilter::may_matter(&held.text))
     }

@@ -7,6 +7,7 @@ mod escaped;
 mod layers;
 mod learned;
 mod records;
+mod run;
 
 use crate::Line;
 use crate::context::ContextBuilder;
@@ -81,7 +82,8 @@ pub struct Unwrapper {
     document: records::Document,
     /// Inside a JSON array that has one string for each line.
     in_line_array: bool,
-
+    /// Of the run that is being read.
+    outer: run::Outer,
     comment_break: continued::CommentBreak,
     /// The length of the latest input line, and whether anything was taken off it.
     length: usize,
@@ -92,7 +94,8 @@ pub struct Unwrapper {
 impl Unwrapper {
     /// Unwraps one line of the input, without its `\n`.
     pub fn line(&mut self, line: Line<'_>, out: &mut impl Receiver) {
-        let line = Wrapped { text: line.text.trim_end_matches('\r'), number: line.number, ..Wrapped::default() };
+        let (origin, depth) = (Origin { stream: self.outer.stream, ..Origin::default() }, self.outer.depth);
+        let line = Wrapped { text: line.text.trim_end_matches('\r'), number: line.number, origin, depth };
         if self.is_transparent() && is_bare(line.text) {
             self.passed_bare_lines();
             return self.send(line, out);

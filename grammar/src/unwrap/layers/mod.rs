@@ -6,6 +6,7 @@ mod consoles;
 mod stamps;
 mod terragrunt;
 
+pub(super) use stamps::dated;
 pub(super) use terragrunt::stream;
 
 use super::Stream;
