@@ -36,24 +36,35 @@ impl Buffers {
     pub fn read_text(&mut self, mut reader: impl Read, mut receive: impl FnMut(&str)) -> io::Result<()> {
         let (Self { bytes, text }, mut decoder) = (self, encoding_rs::UTF_8.new_decoder());
         // The parser reads the lines at each piece's end one by one, so smaller pieces would slow it.
-        bytes.resize(64 << 10, 0);
+        bytes.resize(128 << 10, 0);
         loop {
-            let length = match reader.read(bytes) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                length => length?,
-            };
+            let length = fill(&mut reader, bytes)?;
+            let is_last = length < bytes.len();
             text.clear();
             text.reserve(decoder.max_utf8_buffer_length(length).unwrap_or_default());
             // With that much room it takes all the bytes.
-            _ = decoder.decode_to_string(&bytes[..length], text, length == 0);
+            _ = decoder.decode_to_string(&bytes[..length], text, is_last);
             if !text.is_empty() {
                 receive(text);
             }
-            if length == 0 {
+            if is_last {
                 return Ok(());
             }
         }
     }
+}
+
+/// Reads until `bytes` is full or the input ends, so that a file, a pipe and an archive give the same pieces.
+fn fill(reader: &mut impl Read, bytes: &mut [u8]) -> io::Result<usize> {
+    let mut length = 0;
+    while length < bytes.len() {
+        match reader.read(&mut bytes[length..]) {
+            Ok(0) => break,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            read => length += read?,
+        }
+    }
+    Ok(length)
 }
 
 /// Hands a file, or standard input, to `receive` in batches of whole lines. A line over 64 MiB is an error.

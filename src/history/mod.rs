@@ -25,4 +25,4 @@ pub use query::*;
 pub use recorder::{Failure, Recorder};
 pub use recording::{Content, Recording};
 pub use transcript::Packer;
-pub use writer::{Key, NewLog, Outcome, Role, TimeSource, Writer};
+pub use writer::{Fingerprint, Key, NewLog, Outcome, Role, TimeSource, Writer};

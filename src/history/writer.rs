@@ -29,8 +29,8 @@ pub struct Writer {
 pub struct NewLog {
     /// Where it was read from.
     pub key: Key,
-    /// Equal for copies of a log whose stamps make it unique.
-    pub fingerprint: Option<Key>,
+    /// For a log whose stamps make it unique.
+    pub fingerprint: Option<Fingerprint>,
     /// Its part in a CI job whose steps have logs of their own.
     pub role: Option<Role>,
     pub name: String,
@@ -43,6 +43,15 @@ pub struct NewLog {
     pub labels: Vec<Label>,
     pub bytes: u64,
     pub content: Content,
+}
+
+/// Hashes that are equal for copies of a log.
+#[derive(Clone, Copy)]
+pub struct Fingerprint {
+    /// The one that is stored. It does not depend on what the parser finds, so it is the same in every release.
+    pub of_bytes: Key,
+    /// The one that databases from the first releases hold.
+    pub of_transcript: Key,
 }
 
 /// A whole job's log holds those of its steps, which then do not count. A log is a step of the one whose `as_job` is
@@ -194,7 +203,9 @@ fn is_copy(db: &Connection, log: &NewLog) -> rusqlite::Result<bool> {
     {
         return Ok(true);
     }
-    log.fingerprint.map_or(Ok(false), |fingerprint| has("SELECT 1 FROM log WHERE fingerprint = ?", fingerprint))
+    let Some(Fingerprint { of_bytes, of_transcript }) = log.fingerprint else { return Ok(false) };
+    let sql = "SELECT 1 FROM log WHERE fingerprint = ?";
+    Ok(has(sql, of_bytes)? || has(sql, of_transcript)?)
 }
 
 fn insert(db: &Connection, id: Option<i64>, log: &NewLog, labels: &BTreeMap<String, String>) -> anyhow::Result<()> {
@@ -205,7 +216,7 @@ fn insert(db: &Connection, id: Option<i64>, log: &NewLog, labels: &BTreeMap<Stri
         db.prepare_cached("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.insert(params![
             id,
             log.key,
-            log.fingerprint,
+            log.fingerprint.map(|fingerprint| fingerprint.of_bytes),
             log.role.map(|role| role.as_job),
             log.role.map(|role| role.as_step),
             private::name(&log.name),

@@ -15,7 +15,7 @@ use super::{
     place::Place,
     worker::Worker,
 };
-use crate::history::{Content, Failure, Key, NewLog, Recorder, Recording, Time, TimeSource};
+use crate::history::{Content, Failure, Fingerprint, Key, NewLog, Recorder, Recording, Time, TimeSource};
 
 /// A function that is handed each part of a text in turn.
 pub type ReadPart<'r> = &'r mut dyn FnMut(&mut dyn Read) -> io::Result<()>;
@@ -28,6 +28,8 @@ pub struct Text<'kb> {
     pub recording: Recording<'kb>,
     pub facts: LogFacts,
     pub bytes: u64,
+    /// The CRC-32 of those bytes.
+    pub checksum: u32,
     /// The place's key. What came through a pipe is known by its content and labels instead.
     pub key: Key,
 }
@@ -51,7 +53,8 @@ impl<'a, 'kb> Worker<'a, 'kb> {
         head: &[u8],
         parts: impl FnOnce(ReadPart<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let Text { recording, facts, bytes, key: own_key } = self.text(place.key, Options::without_prose(), parts)?;
+        let Text { recording, facts, bytes, checksum, key: own_key } =
+            self.text(place.key, Options::without_prose(), parts)?;
         let (name, labels) = (place.name.clone(), self.run.request.labels);
         let (place, head) = (place.clone(), head[..head.len().min(STAMPED_HEAD)].to_vec());
         let describe = Box::new(move |content: Content| {
@@ -59,15 +62,16 @@ impl<'a, 'kb> Worker<'a, 'kb> {
             let (time, time_source) = stamp.map_or(place.time, |time| (time, TimeSource::Stamp));
             let names = place.names();
             // Logs without stamps may be alike to the byte and still be different runs.
-            let fingerprint = stamp.map(|time| {
+            let fingerprint = stamp.filter(|_| place.key.is_some()).map(|time| {
                 let numbers = [time.seconds().to_le_bytes(), bytes.to_le_bytes()].concat();
                 let [folder, file] = place.last_names().map(str::as_bytes);
                 let project = names.project.as_deref().unwrap_or_default().as_bytes();
-                key([project, folder, file, &numbers, &head, &content.transcript])
+                let with = |contents: &[u8]| key([project, folder, file, &numbers, &head, contents]);
+                Fingerprint { of_bytes: with(&checksum.to_le_bytes()), of_transcript: with(&content.transcript) }
             });
             NewLog {
                 key: own_key,
-                fingerprint: fingerprint.filter(|_| place.key.is_some()),
+                fingerprint,
                 role: place.role().filter(|_| place.key.is_some()),
                 name: place.name,
                 time,
@@ -95,9 +99,11 @@ impl<'a, 'kb> Worker<'a, 'kb> {
         let mut parser = Parser::new(Recorder::new(self.kb, &mut self.packer, &failure), options);
         let (mut bytes, mut line, mut hasher) =
             (0, LineLength::default(), known_key.is_none().then(blake3::Hasher::new));
+        let mut checksum = flate2::Crc::new();
         parts(&mut |part| {
             let watched = Watched(part, |piece: &[u8]| {
                 bytes += piece.len() as u64;
+                checksum.update(piece);
                 if let Some(hasher) = &mut hasher {
                     hasher.update(piece);
                 }
@@ -107,6 +113,12 @@ impl<'a, 'kb> Worker<'a, 'kb> {
         })?;
         let (recording, facts) = parser.finish().finish()?;
         let by_content = hasher.map(|hasher| key([&hasher.finalize().as_bytes()[..], &self.run.labels]));
-        Ok(Text { recording, facts, bytes, key: known_key.or(by_content).unwrap_or_default() })
+        Ok(Text {
+            recording,
+            facts,
+            bytes,
+            checksum: checksum.sum(),
+            key: known_key.or(by_content).unwrap_or_default(),
+        })
     }
 }

@@ -15,10 +15,8 @@ use super::{
 };
 use crate::history::Time;
 
-/// How much is read to tell the format. It is also the parser's first piece, and fewer pieces are quicker.
-const HEAD: usize = 64 << 10;
-/// A NUL this early makes a file binary.
-const TEXT_HEAD: usize = 8 << 10;
+/// How much is read to tell the format. A NUL this early makes a file binary.
+const HEAD: usize = 8 << 10;
 /// For JSON, enough to hold the keys of an export's first issue.
 const JSON_HEAD: usize = 256 << 10;
 
@@ -52,7 +50,7 @@ impl<'a> Worker<'a, '_> {
         refuse_if(place.depth > limits::DEEPEST, "archives and compression nest more than 6 deep")?;
         let mut head = Vec::with_capacity(HEAD);
         reader.take(HEAD as u64).read_to_end(&mut head)?;
-        let format = Format::of(&head[..head.len().min(TEXT_HEAD)]);
+        let format = Format::of(&head);
         if matches!(format, Format::Text) && issues::may_be_export(&head) {
             reader.take((JSON_HEAD - HEAD) as u64).read_to_end(&mut head)?;
         }

@@ -120,14 +120,27 @@ fn a_stamped_log_is_known_again_after_it_is_moved_or_compressed() {
     assert_eq!(scratch.counts(), [2, 2, 2, 0]);
 }
 
-/// The value is what existing databases hold. If it changes, they no longer know the copies of their logs.
+/// The values are what existing databases hold. If either changes, they no longer know the copies of their logs.
 #[test]
-fn the_fingerprint_of_a_log_is_the_one_that_earlier_releases_stored() {
-    let scratch = Scratch::new();
-    scratch.log("shop/run.log", on("03-04", &(bigger_disk("a") + &error("The frobnicator is busy")))).ingest();
+fn a_copy_is_known_by_each_fingerprint_that_a_release_has_stored() {
+    let (scratch, text) = (Scratch::new(), on("03-04", &(bigger_disk("a") + &error("The frobnicator is busy"))));
+    scratch.log("shop/run.log", &text).ingest();
     let db = rusqlite::Connection::open(scratch.path("history.db")).unwrap();
     let stored: String = db.query_row("SELECT hex(fingerprint) FROM log", [], |row| row.get(0)).unwrap();
-    assert_eq!(stored, "3D59253E545D9F6AF588521ACE7D4DD5");
+    assert_eq!(stored, "81CA472C12774E5D9F98259A96D9B343");
+
+    db.execute("UPDATE log SET fingerprint = x'3D59253E545D9F6AF588521ACE7D4DD5'", []).unwrap();
+    assert_eq!(scratch.log("2025/shop/run.log", &text).ingest(), "0 read, 2 unchanged, 0 skipped, 0 failed");
+}
+
+#[test]
+fn logs_that_differ_only_in_other_output_are_not_copies() {
+    let scratch = Scratch::new();
+    for runner in ["a", "b"] {
+        let text = format!("{}{}fetched lib-{runner}.tgz\n", bigger_disk("a"), "fetched lib.tgz\n".repeat(40));
+        scratch.log(&format!("{runner}/shop/run.log"), on("03-04", &text));
+    }
+    assert_eq!(scratch.ingest(), "2 read, 0 unchanged, 0 skipped, 0 failed");
 }
 
 #[test]

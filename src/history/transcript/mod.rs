@@ -108,8 +108,8 @@ impl Record {
 impl Packer {
     /// Each zstd frame holds about this much.
     const FRAME_BYTES: usize = 1 << 20;
-    /// A fast level. The database is small enough, and time is what is short. The compressed bytes are part of a
-    /// log's stored fingerprint, so with another level a copy of a log that is already stored would count again.
+    /// A fast level. The database is small enough, and time is what is short. The compressed bytes are part of the
+    /// fingerprints in older databases, so with another level a copy of one of their logs would count again.
     const LEVEL: i32 = -1;
 
     pub fn new() -> io::Result<Self> {

@@ -65,11 +65,16 @@ impl StoredPlan {
     }
 
     pub(super) fn restore(self) -> Plan {
-        let mut lines = self.lines.iter();
+        let (mut lines, mut passed) = (self.lines.iter(), 0);
         let mut restore = |heads: Vec<Head>| {
             let restore = |mut head: Head| {
+                if let Some(parsed) = head.parsed.take() {
+                    passed += head.length;
+                    return head.apply_to(parsed);
+                }
+                lines.by_ref().take(std::mem::take(&mut passed)).for_each(drop);
                 let mut own = lines.by_ref().take(head.length);
-                let parsed = head.parsed.take().or_else(|| tftriage_grammar::parse_resource(&mut own));
+                let parsed = tftriage_grammar::parse_resource(&mut own);
                 own.for_each(drop);
                 head.apply_to(parsed.unwrap_or_default())
             };
