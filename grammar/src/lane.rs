@@ -83,7 +83,8 @@ impl Lane {
         self.read_text(lines, false, deliver);
     }
 
-    fn read_text(&mut self, lines: &str, is_run: bool, deliver: Deliver<'_>) {
+    /// Returns how much it has read, which is all unless a run had to end early.
+    fn read_text(&mut self, lines: &str, is_run: bool, deliver: Deliver<'_>) -> usize {
         // A log's first lines give its time.
         const READ_FOR_STAMP: usize = 8;
         let (mut at, mut read_up_to) = (0, 0);
@@ -102,16 +103,15 @@ impl Lane {
                     at += start;
                 }
             }
-            if at == lines.len() {
+            if at == lines.len() || (is_run && !self.unwrapper.allows_run()) {
                 break;
             }
             if !is_run
                 && !self.units.is_idle()
                 && let Some(run) = self.unwrapper.start_run(&lines[at..], &mut self.units)
             {
-                self.read_text(&run.lines, true, deliver);
-                at += run.taken;
-                self.unwrapper.end_run(run);
+                let read = self.read_text(&run.lines, true, deliver);
+                at += self.unwrapper.end_run(&lines[at..], run, read);
                 continue;
             }
             let length = scan::position(&lines.as_bytes()[at..], |step| scan::one_of(step, b"\n"));
@@ -119,6 +119,7 @@ impl Lane {
             at += length + 1;
         }
         deliver(&mut self.units.findings);
+        at
     }
 
     /// Gives the latest reader the lines that the unwrapper would hand on as they are, until it has nothing open.

@@ -130,11 +130,14 @@ fn a_wrapped_case_is_the_same_whole_and_line_by_line() {
     const STAMP: &str = "2026-03-04T10:11:12.123456Z";
     fn docker(number: usize, line: &str) -> String {
         let (log, stream) = (json!(format!("{line}\n")), if number.is_multiple_of(17) { "stderr" } else { "stdout" });
-        format!(r#"{{"log":{log},"stream":"{stream}","time":"{STAMP}"}}"#)
+        let gap = if number.is_multiple_of(29) { "\r" } else { "" };
+        format!(r#"{{"log":{log},"stream":"{stream}",{gap}"time":"{STAMP}"}}"#)
     }
     fn gitlab(number: usize, line: &str) -> String {
         let (start, end) = line.split_at(line.floor_char_boundary(line.len() / 2));
         match number % 13 {
+            _ if number < 5 => format!("2026-00-00T10:11:12Z 01O {line}"),
+            _ if number == 5 => format!("2026-03-03T10:11:12Z 01O {line}"),
             0 => format!("{STAMP} 01O {start}\n{STAMP} 01O+{end}"),
             7 => format!("{STAMP} 01O {line}\n{STAMP} 01E a warning"),
             _ => format!("{STAMP} 01O {line}"),
@@ -153,8 +156,9 @@ fn a_wrapped_case_is_the_same_whole_and_line_by_line() {
     insta::glob!("cases/*.txt", |path| {
         let plain = std::fs::read_to_string(path).unwrap().replace('␛', "\x1b").repeat(3);
         let coloured = each_line(&plain, |_, line| format!("\x1b[1m{line}\x1b[0m"));
+        let spelled = each_line(&plain, |number, line| if number < 9 { line.into() } else { format!("^[[1m{line}") });
         for wrap in [docker, gitlab, stamped, buildkite] {
-            for text in [each_line(&plain, wrap), each_line(&coloured, wrap)] {
+            for text in [&plain, &coloured, &spelled].map(|text| each_line(text, wrap)) {
                 let mut parser = Parser::new(Document::default(), Options::default());
                 text.split_inclusive('\n').for_each(|line| parser.push(line));
                 assert!(parser.finish() == parse(&text), "{}:\n{text}", path.display());

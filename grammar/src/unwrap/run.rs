@@ -17,7 +17,7 @@ const RUN_BYTES: usize = 8 << 10;
 pub struct Run {
     pub lines: String,
     /// How much of the input they were.
-    pub taken: usize,
+    taken: usize,
 }
 
 /// What the wrapper of a run says about all its lines.
@@ -39,7 +39,7 @@ struct Docker<'a> {
 impl Unwrapper {
     /// Unwraps the start of `input`, which is whole lines. They must be read next, and then the run must be ended.
     pub fn start_run(&mut self, input: &str, out: &mut impl Receiver) -> Option<Run> {
-        if !self.was_wrapped || !self.is_plain() || self.learner.has_prefixes() {
+        if !self.was_wrapped || !self.is_plain() || !self.allows_run() {
             return None;
         }
         let (mut run, mut plain) = (Run { lines: self.buffer(), taken: 0 }, self.buffer());
@@ -61,9 +61,17 @@ impl Unwrapper {
         Some(run)
     }
 
-    pub fn end_run(&mut self, run: Run) {
+    /// Whether it has learned nothing that would change how a run's wrapper is read.
+    pub fn allows_run(&self) -> bool {
+        !self.colour.is_on() && !self.in_line_array && !self.learner.has_prefixes()
+    }
+
+    /// Ends the run of `input`, of which this many bytes were read. Returns how much of the input that is.
+    pub fn end_run(&mut self, input: &str, Run { lines, taken }: Run, read: usize) -> usize {
         (self.outer, self.was_wrapped) = (Outer::default(), true);
-        self.spare.push(run.lines);
+        let left = lines[read..].matches('\n').count();
+        self.spare.push(lines);
+        memchr::memrchr_iter(b'\n', &input.as_bytes()[..taken]).nth(left).map_or(0, |at| at + 1)
     }
 }
 
@@ -89,7 +97,8 @@ impl Run {
         held: &Chunks,
     ) -> Option<Outer> {
         let mut whole = None;
-        while let Some((line, length)) = self.next_line(input, plain, context)
+        while !context.wants_stamp()
+            && let Some((line, length)) = self.next_line(input, plain, context)
             && let Some(Peel { rest, effect: Effect::Chunk(Chunk { source, stream, joint, .. }) }) = layers::dated(line)
             && joint == Joint::MayBeContinued
             && held.waits_only_for(source)
@@ -106,8 +115,10 @@ impl Run {
     fn docker(&mut self, input: &str, plain: &mut String, context: &mut ContextBuilder) -> Option<Outer> {
         let (mut records, mut source) = (serde_json::Deserializer::from_str(input).into_iter::<Docker<'_>>(), None);
         while self.lines.len() < RUN_BYTES
-            && let Some(length) = memchr::memchr(b'\n', &input.as_bytes()[self.taken..]).filter(|&at| at < RUN_BYTES)
+            && let Some(length) = memchr::memchr2(b'\n', b'\r', &input.as_bytes()[self.taken..])
+            && length < RUN_BYTES
             && input[self.taken..].starts_with("{\"log\"")
+            && input[self.taken..=self.taken + length].ends_with("}\n")
             && let Some(Ok(Docker { log, stream, .. })) = records.next()
             && records.byte_offset() == self.taken + length
             && *source.get_or_insert(stream) == stream
