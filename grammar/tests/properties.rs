@@ -139,6 +139,7 @@ fn a_wrapped_case_is_the_same_whole_and_line_by_line() {
             _ if number < 5 => format!("2026-00-00T10:11:12Z 01O {line}"),
             _ if number == 5 => format!("2026-03-03T10:11:12Z 01O {line}"),
             0 => format!("{STAMP} 01O {start}\n{STAMP} 01O+{end}"),
+            3 => format!("{STAMP} 01O {STAMP} 01O {line}"),
             7 => format!("{STAMP} 01O {line}\n{STAMP} 01E a warning"),
             _ => format!("{STAMP} 01O {line}"),
         }

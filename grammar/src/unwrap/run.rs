@@ -39,7 +39,7 @@ struct Docker<'a> {
 impl Unwrapper {
     /// Unwraps the start of `input`, which is whole lines. They must be read next, and then the run must be ended.
     pub fn start_run(&mut self, input: &str, out: &mut impl Receiver) -> Option<Run> {
-        if !self.was_wrapped || !self.is_plain() || !self.allows_run() {
+        if !self.was_wrapped || !self.is_plain() || self.learner.has_prefixes() {
             return None;
         }
         let (mut run, mut plain) = (Run { lines: self.buffer(), taken: 0 }, self.buffer());
@@ -61,9 +61,9 @@ impl Unwrapper {
         Some(run)
     }
 
-    /// Whether it has learned nothing that would change how a run's wrapper is read.
+    /// Whether it has learned nothing, and holds nothing, that would change how a run's wrapper is read.
     pub fn allows_run(&self) -> bool {
-        !self.colour.is_on() && !self.in_line_array && !self.learner.has_prefixes()
+        !self.colour.is_on() && !self.in_line_array && !self.learner.has_prefixes() && self.chunks.is_empty()
     }
 
     /// Ends the run of `input`, of which this many bytes were read. Returns how much of the input that is.
