@@ -41,6 +41,9 @@ impl Json {
     }
 
     pub fn string(&mut self, text: &str) -> &mut Self {
+        if scan::position(text.as_bytes(), scan::ends_plain_text) == text.len() {
+            return self.word(text);
+        }
         self.raw("\"").escape_all(text.as_bytes());
         self.raw("\"")
     }
@@ -79,9 +82,14 @@ impl Json {
         self.length = start + length + 3;
     }
 
-    /// Writes one of our own words as a string.
-    pub fn word(&mut self, word: &'static str) -> &mut Self {
-        self.raw("\"").raw(word).raw("\"")
+    /// Writes text that needs no escape, such as one of our own words, as a string.
+    #[inline(always)]
+    pub fn word(&mut self, word: &str) -> &mut Self {
+        let (start, room) = (self.length, self.room(word.len() + 2));
+        (room[0], room[word.len() + 1]) = (b'"', b'"');
+        room[1..=word.len()].copy_from_slice(word.as_bytes());
+        self.length = start + word.len() + 2;
+        self
     }
 
     /// Makes a string of the JSON that was written since it had this length.
@@ -144,16 +152,19 @@ impl Json {
     #[inline(always)]
     fn room(&mut self, bytes: usize) -> &mut [u8] {
         let (start, end) = (self.length, self.length + bytes);
-        if end > self.buffer.len() {
-            self.grow(bytes);
+        if start <= end && end <= self.buffer.len() {
+            &mut self.buffer[start..end]
+        } else {
+            &mut self.grow(bytes)[..bytes]
         }
-        &mut self.buffer[start..end]
     }
 
+    /// Returns the room after the text.
     #[cold]
     #[inline(never)]
-    fn grow(&mut self, bytes: usize) {
+    fn grow(&mut self, bytes: usize) -> &mut [u8] {
         self.buffer.resize(self.length + bytes + (4 << 10), 0);
+        &mut self.buffer[self.length..]
     }
 
     #[inline(always)]
